@@ -1,0 +1,1 @@
+"""Fall detection for the cameras of care facilities."""

@@ -1,0 +1,3 @@
+from fallwatch.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Files, network cameras and the demo room, as timestamped frames."""

@@ -1,0 +1,66 @@
+"""One picture and its time."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import cv2
+import numpy as np
+from av import VideoFrame
+from numpy.typing import NDArray
+
+from fallwatch.address import Layout
+
+Pixels = NDArray[np.uint8]
+Size = tuple[int, int]  # width, height
+
+# Formats whose first plane is 8-bit brightness, which can be read where it lies.
+_LUMA_FIRST = frozenset({"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "nv21", "gray"})
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The picture stays as the decoder left it, until a method asks for the size and channels it wants."""
+
+    time_s: float  # since the source's first frame
+    picture: VideoFrame
+    layout: Layout = Layout.COLOUR
+    depth_mm: NDArray[np.uint16] | None = None
+
+    @classmethod
+    def of(cls, time_s: float, pixels: Pixels) -> "Frame":
+        """From an RGB or grey array."""
+        return cls(time_s, VideoFrame.from_ndarray(pixels, format="rgb24" if pixels.ndim == 3 else "gray"))
+
+    @property
+    def size(self) -> Size:
+        """Of the colour picture, the right way up."""
+        width, height = self.picture.width, self.picture.height
+        if self._quarter_turns % 2:
+            width, height = height, width
+        return (width - width // 2 if self.layout is Layout.DEPTH_LEFT else width), height
+
+    def size_for(self, area_px: int) -> Size:
+        """The size of this shape that has about that many pixels."""
+        width, height = self.size
+        scale = (area_px / (width * height)) ** 0.5
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+    def rgb(self, size: Size) -> Pixels:
+        return self._fit(cast(Pixels, self.picture.to_ndarray(format="rgb24")), size)
+
+    def grey(self, size: Size) -> Pixels:
+        picture = self.picture if self.picture.format.name in _LUMA_FIRST else self.picture.reformat(format="yuv444p")
+        plane = picture.planes[0]
+        rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+        return self._fit(rows[: plane.height, : plane.width], size)
+
+    @property
+    def _quarter_turns(self) -> int:
+        return round(self.picture.rotation / 90) % 4
+
+    def _fit(self, pixels: Pixels, size: Size) -> Pixels:
+        if self._quarter_turns:
+            pixels = np.rot90(pixels, self._quarter_turns)
+        if self.layout is Layout.DEPTH_LEFT:
+            pixels = pixels[:, pixels.shape[1] // 2 :]
+        return cast(Pixels, cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))

@@ -1,0 +1,43 @@
+"""Any source, as a live camera."""
+
+import time
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+
+from fallwatch.address import Address, Layout
+from fallwatch.capture.decoding import CaptureError, read_file, read_stream
+from fallwatch.capture.drawn.demo import demo_frames
+from fallwatch.capture.frame import Frame
+
+
+def watch(address: Address, layout: Layout = Layout.COLOUR) -> Generator[Frame]:
+    """Frames in real time, until the generator is closed or raises `CaptureError`. A file is looped."""
+    match address.scheme:
+        case "rtsp" | "rtsps":
+            return read_stream(address, layout)
+        case "demo":
+            return _paced(demo_frames())
+        case "":
+            return _paced(_looped(Path(address.source), layout))
+        case other:
+            raise CaptureError(f"{other}:// is not a kind of source; use rtsp://, rtsps://, demo:// or a file")
+
+
+def _looped(path: Path, layout: Layout) -> Generator[Frame]:
+    start_s = 0.0
+    while True:
+        count, last_s = 0, 0.0
+        for frame in read_file(path, layout):
+            count, last_s = count + 1, frame.time_s
+            yield replace(frame, time_s=start_s + frame.time_s)
+        if count < 2:
+            raise CaptureError(f"{path}: is a still picture, not a video")
+        start_s += last_s * count / (count - 1)
+
+
+def _paced(frames: Generator[Frame]) -> Generator[Frame]:
+    started = time.monotonic()
+    for frame in frames:
+        time.sleep(max(0.0, started + frame.time_s - time.monotonic()))
+        yield frame

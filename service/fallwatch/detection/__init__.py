@@ -1,0 +1,1 @@
+"""Frames in, detections out, with no I/O and no clock of its own."""

@@ -1,0 +1,1 @@
+"""Manifests, training, evaluation and reports."""
