@@ -1,0 +1,26 @@
+"""The `fallwatch` command."""
+
+import sys
+
+import typer
+
+from fallwatch.cli import detect, serve, worker
+from fallwatch.cli.console import complain
+from fallwatch.errors import FallwatchError
+
+# A pretty traceback could print local variables, and with them a password.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.info.help = "Watch cameras, and tell staff when someone falls."
+for command in (serve.serve, worker.worker, detect.detect):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="fallwatch")
+    except FallwatchError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

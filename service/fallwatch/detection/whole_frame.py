@@ -1,0 +1,35 @@
+"""Method `mpm`, as published: the whole picture is one region."""
+
+import numpy as np
+
+from fallwatch.capture.frame import Frame, Pixels
+from fallwatch.classifiers.methods import MpmParameters
+from fallwatch.detection.bundling import Resampler
+from fallwatch.detection.observation import Bundle, Region
+from fallwatch.vision.mpm import motion_projection, strip_histograms
+
+
+class WholeFrameObserver:
+    def __init__(self, parameters: MpmParameters) -> None:
+        self._parameters = parameters
+        self._resampler = Resampler(parameters.rate_hz)
+        self._pending: list[Pixels] = []
+
+    def feed(self, frame: Frame) -> list[Bundle]:
+        slots = self._resampler.slots(frame.time_s)
+        if not slots.count:
+            return []
+        picture = frame.rgb(frame.size_for(self._parameters.area_px))
+        if slots.after_gap or any(picture.shape != earlier.shape for earlier in self._pending):
+            self._pending.clear()
+        self._pending += [picture] * slots.count
+        bundles, length = [], self._parameters.bundle_frames
+        while len(self._pending) >= length:
+            bundles.append(self._describe(frame.time_s, self._pending[:length]))
+            del self._pending[:length]
+        return bundles
+
+    def _describe(self, time_s: float, pictures: list[Pixels]) -> Bundle:
+        mpm = motion_projection(pictures)
+        counts = strip_histograms(mpm, self._parameters.rows, self._parameters.columns, self._parameters.bins)
+        return Bundle(time_s, mpm, [Region(0, counts.astype(np.float32))])
