@@ -1,0 +1,69 @@
+"""The demo camera: a simulated resident who falls once in every lap. Only the detector decides whether that alarms."""
+
+from collections.abc import Generator
+from itertools import count
+
+import cv2
+import numpy as np
+
+from fallwatch.capture.drawn import acts, poses
+from fallwatch.capture.drawn.bodies import Figure
+from fallwatch.capture.drawn.camera import STANDARD, Camera
+from fallwatch.capture.drawn.canvas import Canvas
+from fallwatch.capture.drawn.furniture import bed, chair, cupboard, sofa, table
+from fallwatch.capture.drawn.motion import Motion
+from fallwatch.capture.drawn.room import Room, shell
+from fallwatch.capture.drawn.scene import Actor, DrawnFall, Scene
+from fallwatch.capture.frame import Frame
+
+RATE_HZ = 15
+LAP_S = 40
+_LYING_S = 7.5
+
+
+def demo_frames() -> Generator[Frame]:
+    times_s = (index % (LAP_S * RATE_HZ) / RATE_HZ for index in count())
+    for index, pixels in enumerate(demo_scene().pictures(STANDARD, times_s)):
+        yield Frame.of(index / RATE_HZ, pixels)
+
+
+def demo_scene() -> Scene:
+    """One lap. It starts and ends on the empty room, so laps join without a seam."""
+    camera = Camera(distance_m=3.9, height_m=2.3, view_deg=64, aim_m=0.85)
+    rng = np.random.default_rng(4)
+    seat = chair(rng).at((1.55, 1.0), -125)
+    furniture = [
+        seat,
+        bed(rng).at((-1.75, 2.0), -90),
+        sofa(rng).at((1.6, 2.15), -90),
+        cupboard(rng).at((-0.1, 2.35), -90),
+        table(rng).at((2.6, 0.9), 180),
+    ]
+    room = Room(shell(rng, (-4.6, 4.6), (-4.4, 2.65), floor=(188, 156, 120), paint=(226, 228, 216)), furniture)
+
+    rng = np.random.default_rng(1)
+    door = camera.way_out((0, -0.2), 180)
+    resident = Motion(rng, door, 0, pace_m_per_s=0.75)
+    resident.hold(1)
+    resident.walk((-0.6, -0.2))
+    start_s, end_s = acts.fall(resident, acts.Way.FORWARDS, side=1, duration_s=0.95)
+    resident.hold(_LYING_S, fidget=0.5)
+    acts.get_up(resident, 4)
+    acts.sit_down(resident, seat)
+    resident.hold(3.5, fidget=0.8)
+    acts.stand_up(resident)
+    resident.walk((-0.2, 0.2))
+    acts.reach_down(resident, poses.BENT, down_s=1.4, stay_s=0.8)
+    resident.walk(door)
+
+    figure = Figure.seeded(rng, top=(52, 104, 160), trousers=(62, 62, 70))
+    falls = [DrawnFall(start_s, end_s, person=0)]
+    return Scene(LAP_S, camera, room, [Actor(figure, resident)], falls, noise_levels=1.2, overlay=_label)
+
+
+def _label(canvas: Canvas, time_s: float) -> None:
+    scale = canvas.size[0] / STANDARD[0]
+    left, top, right, bottom, indent, baseline = (round(scale * px) for px in (10, 10, 150, 42, 20, 33))
+    cv2.rectangle(canvas.pixels, (left, top), (right, bottom), (24, 24, 28), cv2.FILLED)
+    font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
+    cv2.putText(canvas.pixels, "SIMULATED", (indent, baseline), font, 0.7 * scale, white, 1, cv2.LINE_AA)
