@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from fallwatch.capture.drawn import poses
-from fallwatch.capture.drawn.camera import Spot
+from fallwatch.capture.drawn.camera import Spot, ahead_of
 from fallwatch.capture.drawn.furniture import Furniture
 from fallwatch.capture.drawn.motion import Motion
 from fallwatch.capture.drawn.poses import Pose, Posture
@@ -32,6 +32,12 @@ _FALLS: dict[Way, tuple[Pose, Pose, float, float]] = {
     Way.SIDEWAYS: (poses.TOPPLING, poses.ON_SIDE, 0.1, -0.7),
     Way.CRUMPLING: (poses.BUCKLING._replace(lean=18), poses.ON_SIDE, 0.15, -0.35),
 }
+
+
+def fall_start(way: Way, side: int, heading_deg: float) -> Spot:
+    """Where to stand so that the whole fall takes place around the middle of the stage."""
+    _, _, ahead_m, left_m = _FALLS[way]
+    return ahead_of((0, 0), heading_deg, -0.7 * ahead_m, -0.7 * side * left_m)
 
 
 def fall(motion: Motion, way: Way, side: int, duration_s: float) -> Interval:

@@ -67,7 +67,8 @@ class Body:
 
 
 class Figure(Body):
-    _BEARING = slice(12)  # arms give way
+    HEAD = 11  # among the capsules, of which the first is at the hips
+    _BEARING = slice(7)  # the trunk and legs; toes, neck and arms give way
     _CASTING = slice(6)
 
     @classmethod

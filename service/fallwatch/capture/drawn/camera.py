@@ -76,10 +76,11 @@ class Camera:
     def project(self, points: Floats, size: Size = STANDARD) -> Floats:
         """In shares of the picture. A point behind the camera lands far outside it."""
         seen = self.relative(points)
-        return 0.5 + seen[:, :2] / np.maximum(seen[:, 2:], 1e-3) * self.focal_px(size) / np.array(size)
+        shares: Floats = 0.5 + seen[:, :2] / np.maximum(seen[:, 2:], 1e-3) * (self.focal_px(size) / np.array(size))
+        return shares
 
-    def shows(self, points: Floats, size: Size = STANDARD) -> NDArray[np.bool_]:
-        return np.asarray((np.abs(self.project(points, size) - 0.5) < 0.5).all(axis=1))
+    def shows(self, points: Floats, size: Size = STANDARD, margin: float = 0.0) -> NDArray[np.bool_]:
+        return np.asarray((np.abs(self.project(points, size) - 0.5) < 0.5 - margin).all(axis=1))
 
     def way_out(self, start: Spot, heading_deg: float) -> Spot:
         """Where a walker is first out of sight. The heading must not lead away into the picture's depth."""

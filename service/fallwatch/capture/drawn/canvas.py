@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from fallwatch.capture.drawn.camera import NEAR_M, Camera, Floats
-from fallwatch.capture.drawn.raster import Depths, draw_blocks, draw_capsules, draw_shadow
+from fallwatch.capture.drawn.camera import Camera, Floats
+from fallwatch.capture.drawn.raster import Depths, draw_blocks, draw_capsules, draw_shadow, find_windows
 from fallwatch.capture.frame import Pixels, Size
 
 Colour = tuple[float, float, float]
@@ -25,7 +25,7 @@ def corners(blocks: Floats) -> Floats:
     """Eight points for each block."""
     x, y, z = np.moveaxis(_CORNERS * blocks[:, None, 3:6], 2, 0)
     cos, sin = np.cos(blocks[:, 6:7]), np.sin(blocks[:, 6:7])
-    return blocks[:, None, :3] + np.stack([x * cos - y * sin, x * sin + y * cos, z], axis=2)
+    return cast(Floats, blocks[:, None, :3] + np.stack([x * cos - y * sin, x * sin + y * cos, z], axis=2))
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,5 @@ class Canvas:
 
     def windows(self, groups: Floats) -> NDArray[np.int64]:
         """Left, top, right and bottom in pixels around each group of points."""
-        points, size = groups.reshape(-1, 3), np.array(self.size)
-        shares = self.camera.project(points, self.size).reshape(len(groups), -1, 2)
-        bounds = np.stack([shares.min(axis=1) * size, shares.max(axis=1) * size + 1], axis=1)
-        behind = (self.camera.relative(points)[:, 2] < NEAR_M).reshape(len(groups), -1)
-        bounds[behind.any(axis=1)] = (0, 0), self.size
-        bounds[behind.all(axis=1)] = 0
-        return np.clip(bounds, 0, size).astype(np.int64).reshape(-1, 4)
+        seen = self.camera.relative(groups)
+        return find_windows(seen, *self.size, self.camera.focal_px(self.size))

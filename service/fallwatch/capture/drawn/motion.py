@@ -120,6 +120,11 @@ class Motion:
     def posture_at(self, time_s: float) -> Posture:
         return self._postures[min(bisect_right(self.times_s, time_s), len(self.times_s) - 1)]
 
+    def poses_off_feet(self) -> list[Pose]:
+        return [
+            pose for pose, posture in zip(self.poses, self._postures, strict=True) if posture is not Posture.UPRIGHT
+        ]
+
     def _turn_to(self, heading_deg: float) -> float:
         return (heading_deg - self.pose.heading + 180) % 360 - 180
 

@@ -38,6 +38,22 @@ def _slab(origin: float, direction: float, half: float) -> tuple[float, float]:
     return middle - reach, middle + reach
 
 
+@njit(cache=True, nogil=True)
+def find_windows(groups: Floats, width: int, height: int, focal: float) -> NDArray[np.int64]:
+    """The pixels that each group of points, relative to the camera, may cover: left, top, right, bottom."""
+    windows = np.zeros((len(groups), 4), np.int64)
+    for index in range(len(groups)):
+        depths = groups[index, :, 2]
+        for axis, extent in enumerate((width, height)):
+            if depths.min() >= NEAR_M:
+                places = extent / 2 + focal * groups[index, :, axis] / depths
+                windows[index, axis] = min(extent, max(0, int(places.min())))
+                windows[index, axis + 2] = min(extent, max(0, int(places.max()) + 1))
+            elif depths.max() >= NEAR_M:  # it reaches past the camera, so its corners do not bound it
+                windows[index, axis + 2] = extent
+    return windows
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def draw_blocks(
     pixels: Pixels, depths: Depths, blocks: Floats, windows: NDArray[np.int64], eye: Floats, axes: Floats, focal: float

@@ -49,8 +49,7 @@ class Room:
                     furniture.append(piece)
                     taken = np.vstack([taken, piece.footprint])
                     break
-        floor = seeded_colour(rng, 55, 190, 0.12)
-        blocks = shell(rng, (low[0], high[0]), (low[1], high[1]), floor, seeded_colour(rng, 130, 240, 0.07))
+        blocks = _shell(rng, (low[0], high[0]), (low[1], high[1]))
         return cls(placed(blocks, (0, 0), heading_deg), furniture)
 
     def drawn(self, camera: Camera, size: Size) -> Canvas:
@@ -65,8 +64,9 @@ class Room:
         return tuple(outline for outline in outlines if len(outline) >= 3)
 
 
-def shell(rng: Generator, x: Span, y: Span, floor: Colour, paint: Colour) -> Floats:
+def _shell(rng: Generator, x: Span, y: Span) -> Floats:
     """Floor, ceiling and four walls."""
+    floor, paint = seeded_colour(rng, 55, 190, 0.12), seeded_colour(rng, 130, 240, 0.07)
     blocks = [
         block(x, y, (-0.1, 0), floor, rng.uniform(0.03, 0.12), rng.choice([0, 0.14, 0.2, 0.5])),
         block(x, y, (_CEILING_M, _CEILING_M + 0.1), (215, 215, 212), 0.02),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, cast
 
 import cv2
@@ -73,10 +73,14 @@ class Scene:
         empty, rng = self.room.drawn(self.camera, size), np.random.default_rng(self.seed)
         grains = np.rint(rng.normal(128, self.noise_levels, size[0] * size[1] + _NOISE_SHIFTS))
         noise = grains.astype(np.uint8).repeat(3)
+        peopled, drawn = empty, None
         for time_s in times_s:
-            canvas = empty.copy()
-            for actor in self.actors:
-                actor.body.draw(canvas, actor.motion.at(time_s))
+            poses = [actor.motion.at(time_s) for actor in self.actors]
+            if poses != drawn:  # most of a night is stillness
+                peopled, drawn = empty.copy(), poses
+                for actor, pose in zip(self.actors, poses, strict=True):
+                    actor.body.draw(peopled, pose)
+            canvas = replace(peopled, pixels=peopled.pixels.copy())
             self.overlay(canvas, time_s)
             grain = noise[3 * rng.integers(_NOISE_SHIFTS) :][: canvas.pixels.size].reshape(canvas.pixels.shape)
             yield cast(Pixels, cv2.addWeighted(canvas.pixels, self.light(time_s), grain, 1, -128))

@@ -25,6 +25,8 @@ class Staging:
         self.actors: list[Actor] = []
         self.props: list[Furniture] = []
         self.falls: list[DrawnFall] = []
+        # Apart from the rest, so that the length of the stay does not reshuffle everything else.
+        self._room_rng, self._stay_rng = rng.spawn(2)
 
     def side(self) -> int:
         return 1 if self.rng.random() < 0.5 else -1
@@ -81,7 +83,18 @@ class Staging:
 
     def stay(self, motion: Motion, posture: Posture) -> None:
         """The final state: quite still for some, restless for others."""
+        motion.rng = self._stay_rng
         motion.hold(self.stay_s, posture, fidget=self.rng.choice([0, 0.4, 0.8, 1.3]))
+
+    def shows_the_action(self) -> bool:
+        """Whether the hips and head of everyone who is off their feet stay in the picture."""
+        points = [
+            actor.body.capsules(pose)[(0, actor.body.HEAD), :3]
+            for actor in self.actors
+            if isinstance(actor.body, Figure)
+            for pose in actor.motion.poses_off_feet()
+        ]
+        return not points or bool(self.camera.shows(np.vstack(points), margin=0.04).all())
 
     def fell(self, interval: acts.Interval) -> None:
         """Of the first person."""
@@ -93,11 +106,11 @@ class Staging:
         return Scene(
             max(motion.now_s for motion in motions),
             self.camera,
-            Room.around(self.rng, self.camera, trodden, self.props),
+            Room.around(self._room_rng, self.camera, trodden, self.props),
             self.actors,
             self.falls,
-            seed=int(self.rng.integers(1 << 32)),
-            noise_levels=self.rng.uniform(0.6, 2.5),
+            seed=int(self._room_rng.integers(1 << 32)),
+            noise_levels=self._room_rng.uniform(0.6, 2.5),
         )
 
     def _clear(self, spot: Spot, propose: Callable[[], Spot]) -> Spot:

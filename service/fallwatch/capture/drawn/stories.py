@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from enum import StrEnum, auto
+from itertools import count
 
 import numpy as np
 
@@ -44,18 +45,25 @@ class Story(StrEnum):
 
 def stage(story: Story, seed: int, stay_s: float = 6.0) -> Scene:
     """`stay_s` is how long the final state is held. Each story has rooms of its own."""
-    staging = Staging(np.random.default_rng([seed, zlib.crc32(story.encode())]), stay_s)
-    _SCRIPTS[story](staging)
+    for take in count():
+        staging = Staging(np.random.default_rng([seed, zlib.crc32(story.encode()), take]), stay_s)
+        _SCRIPTS[story](staging)
+        if staging.shows_the_action():
+            break
     return staging.scene()
 
 
 def _goes_down(s: Staging) -> Motion:
-    person = s.arrive(ahead_of((0, 0), s.rng.uniform(0, 360), s.rng.uniform(0, 0.15)))
-    way = list(acts.Way)[s.rng.integers(len(acts.Way))]
-    if s.rng.random() < 0.45:
-        person.face(person.pose.heading + s.rng.uniform(-120, 120))
+    way, side, heading_deg = list(acts.Way)[s.rng.integers(len(acts.Way))], s.side(), s.rng.uniform(0, 360)
+    spot = acts.fall_start(way, side, heading_deg)
+    if s.rng.random() < 0.5:
+        person = s.arrive(spot)
+        person.face(heading_deg)
         person.hold(s.rng.uniform(0.1, 1))
-    s.fell(acts.fall(person, way, s.side(), s.rng.uniform(0.7, 1.4)))
+    else:
+        person = s.arrive(ahead_of(spot, heading_deg, -0.7))
+        person.walk(spot)
+    s.fell(acts.fall(person, way, side, s.rng.uniform(0.7, 1.4)))
     return person
 
 
@@ -73,14 +81,14 @@ def _fall_and_recover(s: Staging) -> None:
 
 
 def _fall_from_chair(s: Staging) -> None:
-    person = s.seated(s.prop(chair, 110, back_m=0.55))
+    person = s.seated(s.prop(chair, 110, back_m=0.7))
     person.hold(s.rng.uniform(2.6, 4.5), fidget=1)
     s.fell(acts.topple_from_seat(person, s.side()))
     s.stay(person, Posture.ON_FLOOR)
 
 
 def _fall_from_bed(s: Staging) -> None:
-    piece = s.prop(bed, 70, back_m=0.15)
+    piece = s.prop(bed, 70, back_m=0.35)
     person = s.in_bed(piece)
     person.hold(s.rng.uniform(1.5, 3), fidget=1)
     if s.rng.random() < 0.65:
@@ -96,6 +104,7 @@ def _fall_beside_walker(s: Staging) -> None:
     s.stay(person, Posture.ON_FLOOR)
     bearing_deg, step_deg = s.rng.uniform(10, 170), 30 * s.side()
     walker = s.cast(ahead_of((0, 0), bearing_deg, 1.8), bearing_deg + 3 * step_deg)
+    walker.hold(s.rng.uniform(0, 1))
     while walker.now_s < person.now_s - 1:
         step_deg *= 1 if -10 < bearing_deg + step_deg < 190 else -1
         bearing_deg += step_deg
@@ -190,6 +199,7 @@ def _dropped_object(s: Staging) -> None:
         person = s.cast((0, 0), rng.uniform(-200, 20))
         person.begin(poses.HOLDING, 0, Posture.UPRIGHT)
         spot, heading_deg, height_m, wait_s = person.ahead(0.5), person.pose.heading, 0.9, rng.uniform(1.5, 3)
+        start = Pose()
         person.hold(wait_s, fidget=0.3)
         person.move(0.5, poses.STANDING._replace(nod=35))
         person.hold(rng.uniform(0.5, 1.5))
@@ -197,10 +207,10 @@ def _dropped_object(s: Staging) -> None:
         s.leave(person)
         s.stay(person, Posture.UPRIGHT)
     else:
-        piece = s.prop(table, 80)
+        piece, start = s.prop(table, 80), Pose(lean=90)
         spot, heading_deg, height_m, wait_s = piece.front(-0.02), piece.heading_deg, piece.top_m, rng.uniform(2, 4)
     thing = s.cast(spot, heading_deg, Thing.seeded(rng))
-    thing.begin(Pose(lean=90 * (not s.actors[1:])), height_m, Posture.RESTING)
+    thing.begin(start, height_m, Posture.RESTING)
     thing.hold(wait_s)
     flat, drop_s = Pose(lean=90), (2 * height_m / _GRAVITY_M_PER_S2) ** 0.5
     thing.move(drop_s, flat, thing.ahead(0.3), turn_deg=rng.uniform(-40, 40), support_m=0, impact=True)
