@@ -1,0 +1,1 @@
+"""The rules of what staff must hear about; pure, with time passed in."""

@@ -1,0 +1,38 @@
+"""Whether a room is being watched. Only a fresh word from its worker says that it is."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from fallwatch.heartbeat import CameraStatus, Health, Heartbeat
+
+LONGEST_SILENCE = timedelta(seconds=10)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A worker's latest heartbeat."""
+
+    heartbeat: Heartbeat
+    at: datetime
+
+    def is_fresh(self, now: datetime) -> bool:
+        # Either way round, so that a clock set back cannot keep a dead worker alive.
+        return abs(now - self.at) <= LONGEST_SILENCE
+
+
+def reported_health(camera_id: str, sighting: Sighting | None, now: datetime) -> Health | None:
+    if sighting is None or not sighting.is_fresh(now):
+        return None
+    report = sighting.heartbeat.cameras.get(camera_id)
+    return report.health if report else None
+
+
+def camera_health(camera_id: str, worker: str, sighting: Sighting | None, now: datetime) -> Health:
+    state = "has not begun to watch it" if sighting and sighting.is_fresh(now) else "is not reporting"
+    unwatched = Health(status=CameraStatus.OFFLINE, reason=f"worker {worker} {state}")
+    return reported_health(camera_id, sighting, now) or unwatched
+
+
+def is_name_taken(identity: str, holder: Sighting | None, now: datetime) -> bool:
+    """Two workers of one name would watch the same cameras, and report each fall twice."""
+    return holder is not None and holder.is_fresh(now) and holder.heartbeat.identity != identity

@@ -1,0 +1,97 @@
+"""What happened, in the one form that every channel carries."""
+
+import json
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Annotated, Self
+from uuid import uuid4
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+MAX_DATA_DEPTH = 8
+
+
+class EventType(StrEnum):
+    FALL_DETECTED = "fall.detected"
+    PERSON_DOWN = "person.down"
+    PERSON_RECOVERED = "person.recovered"
+    CAMERA_OFFLINE = "camera.offline"
+    CAMERA_DEGRADED = "camera.degraded"
+    CAMERA_ONLINE = "camera.online"
+    MODEL_ACTIVATED = "model.activated"
+    SYSTEM_FAULT = "system.fault"
+    WEBHOOK_TEST = "webhook.test"
+
+    @property
+    def is_about_a_person(self) -> bool:
+        return self in {EventType.FALL_DETECTED, EventType.PERSON_DOWN, EventType.PERSON_RECOVERED}
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("is out of range") from None
+
+
+def _depth(value: JsonValue) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
+def _portable(data: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    if _depth(data) > MAX_DATA_DEPTH:
+        raise ValueError(f"is nested more than {MAX_DATA_DEPTH} deep")
+    try:
+        json.dumps(data, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        raise ValueError("holds a number that is not finite, or text that is not Unicode") from None
+    return data
+
+
+Timestamp = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+
+
+class Event(BaseModel):
+    """Its id is chosen where it happened, so that it can be sent again without counting twice."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str = Field(pattern=r"^[A-Za-z0-9_:-]{1,128}$")
+    type: EventType
+    timestamp: Timestamp
+    data: Annotated[dict[str, JsonValue], AfterValidator(_portable)]
+
+    @classmethod
+    def new(cls, type: EventType, at: datetime, **data: JsonValue) -> Self:
+        return cls(id=new_id(), type=type, timestamp=at, data=data)
+
+    @property
+    def camera(self) -> str | None:
+        camera = self.data.get("camera")
+        return camera if isinstance(camera, str) else None
+
+    @property
+    def is_test(self) -> bool:
+        return self.data.get("test") is True
+
+    @model_validator(mode="after")
+    def _says_where_the_person_is(self) -> Self:
+        if self.type.is_about_a_person and not self.camera:
+            raise ValueError(f"{self.type} needs data.camera")
+        return self
+
+
+class Envelope(Event):
+    """An event with its place in the log."""
+
+    cursor: int

@@ -1,0 +1,53 @@
+"""What a worker tells the API every second, and what it is told in return."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from fallwatch.config import CameraConfig, Name
+
+HEARTBEAT_S = 1.0
+FRAME_TIME_BOUNDS_S = (0.0005, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)  # 0.1 s is a frame's budget
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+
+
+class CameraStatus(StrEnum):
+    ONLINE = "online"
+    DEGRADED = "degraded"
+    OFFLINE = "offline"
+
+
+class Health(BaseModel, frozen=True):
+    status: CameraStatus
+    reason: str | None = Field(default=None, max_length=8192)
+
+
+class CameraReport(BaseModel):
+    """Counts run from the worker's start."""
+
+    health: Health | None  # None until the first frame or the first failure
+    dropped_frames: Count
+    connection_failures: Count
+    analysis_s: Seconds
+    # Frames by the first bound that their analysis kept within; the last entry counts the rest.
+    frames_by_time: list[Count] = Field(
+        min_length=len(FRAME_TIME_BOUNDS_S) + 1, max_length=len(FRAME_TIME_BOUNDS_S) + 1
+    )
+
+
+class Heartbeat(BaseModel):
+    identity: Id  # outlasts a restart, and tells apart two machines that were given one name
+    started_at_s: Seconds  # Unix time
+    cpu_s: Seconds
+    spooled_events: Count
+    model: Id | None
+    cameras: dict[Name, CameraReport]
+
+
+class Assignment(BaseModel):
+    model: Id
+    cameras: dict[Name, CameraConfig]

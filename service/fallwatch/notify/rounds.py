@@ -1,0 +1,28 @@
+"""Work that goes on for as long as the service does."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import NoReturn
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from fallwatch.notify.bell import Bell, wait_at_most
+from fallwatch.store.database import cause_of
+
+POLL_S = 0.5  # for what rings no bell: a retry that falls due, or another process's write
+_AFTER_FAILURE_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+async def keep_doing(step: Callable[[], Awaitable[bool | None]], bell: Bell) -> NoReturn:
+    """At each ring, at least every `POLL_S`, and again at once if the step returns True. It outlasts an outage."""
+    while True:
+        ring = bell.next_ring
+        try:
+            if not await step():
+                await wait_at_most(ring, POLL_S)
+        except SQLAlchemyError as error:
+            log.error("the database failed: %s", cause_of(error))
+            await asyncio.sleep(_AFTER_FAILURE_S)

@@ -1,0 +1,1 @@
+"""Tables, migrations and queries. A query takes a connection, so that its caller decides what commits together."""

@@ -1,0 +1,8 @@
+"""Migrations run inside the transaction that `Database` has opened, so a failed one changes nothing."""
+
+from alembic import context
+
+from fallwatch.store.tables import metadata
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
+context.run_migrations()

@@ -1,0 +1,27 @@
+import asyncio
+
+from fallwatch.notify.feed import Feed
+from fallwatch.store import event_log
+from tests.support.store import NOON, database_in, fall
+from tests.support.waiting import DEADLINE_S
+
+
+def test_a_follower_that_stalls_holds_up_no_other_and_misses_nothing(tmp_path):
+    async def cursors(follower, count):
+        return [(await anext(follower)).cursor for _ in range(count)]
+
+    async def scenario(database):
+        feed = Feed(database)
+        reading = asyncio.create_task(feed.run())
+        stalled, keen = feed.follow(0), feed.follow(0)
+        await feed.publish(fall())
+        assert await cursors(stalled, 1) == [1]
+        with database.writing() as connection:  # more than the feed keeps in memory, and with no bell rung
+            for _ in range(599):
+                event_log.append(connection, fall(), NOON)
+        assert await cursors(keen, 600) == list(range(1, 601))
+        assert await cursors(stalled, 599) == list(range(2, 601))
+        reading.cancel()
+
+    with database_in(tmp_path) as database:
+        asyncio.run(asyncio.wait_for(scenario(database), DEADLINE_S))

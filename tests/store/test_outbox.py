@@ -1,0 +1,44 @@
+from datetime import timedelta
+
+import pytest
+
+from fallwatch.config import WebhookConfig
+from fallwatch.notify.retries import LONGEST_WAIT
+from fallwatch.store import event_log, outbox, webhooks
+from tests.support.receiver import SECRET
+from tests.support.store import NOON, database_in, fall, fault
+
+NURSE_CALL = WebhookConfig(url="http://nurse-call.invalid/", secret=SECRET)
+
+
+@pytest.fixture
+def connection(tmp_path):
+    with database_in(tmp_path) as database, database.writing() as connection:
+        webhooks.declare(connection, [NURSE_CALL], NOON)
+        yield connection
+
+
+def due(connection, now=NOON):
+    return outbox.next_due(connection, webhooks.every(connection)[0].id, now, LONGEST_WAIT)
+
+
+def test_a_fall_goes_ahead_of_earlier_faults_and_of_a_fall_that_keeps_failing(connection):
+    _, first, second = (event_log.append(connection, event, NOON) for event in (fault(), fall(), fall()))
+    assert due(connection).envelope == first
+    outbox.mark_failed(connection, due(connection), NOON, "answered 500", timedelta(0))
+    assert due(connection).envelope == second
+
+
+def test_a_retry_waits_its_turn_unless_the_clock_was_set_back(connection):
+    event_log.append(connection, fall(), NOON)
+    outbox.mark_failed(connection, due(connection), NOON, "answered 500", timedelta(seconds=4))
+    assert due(connection, NOON + timedelta(seconds=3)) is None
+    assert due(connection, NOON + timedelta(seconds=4)).attempts == 1
+    assert due(connection, NOON - timedelta(hours=1)).attempts == 1
+
+
+def test_a_declared_webhook_keeps_its_deliveries_when_its_secret_changes(connection):
+    envelope = event_log.append(connection, fall(), NOON)
+    changed = WebhookConfig(url="http://nurse-call.invalid/", secret="whsec_" + "A" * 32)
+    webhooks.declare(connection, [changed], NOON)
+    assert (due(connection).envelope, due(connection).webhook.secret) == (envelope, changed.secret)

@@ -1,0 +1,51 @@
+"""A webhook receiver on loopback, which checks signatures with the specification's own library."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from standardwebhooks import Webhook
+
+SECRET = "whsec_c2VjcmV0LW9mLXRoZS10ZXN0cy1hbG9uZQ=="
+
+
+class Receiver(ThreadingHTTPServer):
+    """Set `status` and `headers` to change its answer, or clear `answering` to make it hang."""
+
+    def __init__(self, status=204):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/key-in-the-path"
+        self.status, self.headers, self.secret = status, {}, SECRET
+        self.answering = threading.Event()
+        self.answering.set()
+        self.requests = []
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.answering.set()
+        self.shutdown()
+        self.server_close()
+
+    @property
+    def config(self):
+        return {"url": self.url, "secret": self.secret}
+
+    def events(self, type=None, status=204):
+        """Those that were answered with that status. A wrong signature raises."""
+        verify = Webhook(self.secret).verify
+        events = [verify(body, headers) for body, headers, given in list(self.requests) if given == status]
+        return [event for event in events if type in (None, event["type"])]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["content-length"]))
+        status = self.server.status
+        self.server.requests.append((body, dict(self.headers), status))
+        self.server.answering.wait()
+        self.send_response(status)
+        for name, value in self.server.headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
