@@ -1,0 +1,1 @@
+"""HTTP and WebSocket: one router per resource, and who may use each."""

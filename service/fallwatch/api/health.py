@@ -1,0 +1,28 @@
+"""`/healthz` and `/readyz`, which need no token and so tell nothing of rooms or people."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, HTTPException
+
+from fallwatch.api.site import TheSite
+from fallwatch.events import utc_now
+from fallwatch.store import workers
+
+router = APIRouter()
+
+
+@router.get("/healthz")
+async def health() -> dict[str, str]:
+    """The process answers."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz")
+async def readiness(site: TheSite) -> dict[str, str]:
+    """The database answers, and each of the service's own workers reports and runs a model."""
+    sightings = await site.database.read(workers.sightings)
+    for name in site.config.local_workers:
+        sighting = sightings.get(name)
+        if not (sighting and sighting.is_fresh(utc_now()) and sighting.heartbeat.model):
+            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, f"worker {name} is not ready")
+    return {"status": "ok"}

@@ -1,0 +1,32 @@
+"""What the routes work with."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+import httpx
+from fastapi import Depends
+from fastapi.requests import HTTPConnection
+from prometheus_client import CollectorRegistry
+
+from fallwatch.config import Config
+from fallwatch.notify.feed import Feed
+from fallwatch.store.database import Database
+
+
+@dataclass(frozen=True)
+class Site:
+    config: Config
+    database: Database
+    feed: Feed
+    client: httpx.AsyncClient
+    registry: CollectorRegistry
+    # When each worker last called, by the monotonic clock. Kept here, so a failing database gets no worker killed.
+    heard_at_s: dict[str, float] = field(default_factory=dict)
+
+
+async def _site(connection: HTTPConnection) -> Site:
+    site: Site = connection.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]

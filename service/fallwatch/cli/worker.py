@@ -1,0 +1,32 @@
+"""`fallwatch worker`"""
+
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fallwatch.errors import FallwatchError
+
+
+def worker(
+    api: Annotated[str, typer.Option(metavar="URL", help="Where `fallwatch serve` answers.")],
+    name: Annotated[
+        str | None, typer.Option(help="It watches the cameras whose `worker` key is this. Default: the host's name.")
+    ] = None,
+    data_dir: Annotated[Path, typer.Option(metavar="DIR", help="Where events wait for the API.")] = Path("data"),
+    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
+) -> None:
+    """Watch cameras for a service on another machine. The token comes from FALLWATCH_TOKEN."""
+    from fallwatch.logs import start_logging
+    from fallwatch.tokens import WORKER_VARIABLE, token_from_environment
+
+    token = token_from_environment(WORKER_VARIABLE)
+    if token is None:
+        raise FallwatchError(f"set {WORKER_VARIABLE} to the token in the service's worker-token file")
+
+    from fallwatch.worker.process import run_worker
+
+    name = name or socket.gethostname()
+    start_logging(name)
+    run_worker(api, token, name, data_dir, supervised=supervised)

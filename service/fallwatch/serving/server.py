@@ -1,0 +1,133 @@
+"""Starts the service's parts, and stops them in the order that loses nothing."""
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import uvicorn
+from prometheus_client import CollectorRegistry, ProcessCollector
+from sqlalchemy.exc import SQLAlchemyError
+
+from fallwatch.api.access import Role
+from fallwatch.api.app import MAX_BODY_BYTES, create_app
+from fallwatch.api.site import Site
+from fallwatch.config import Config
+from fallwatch.errors import FallwatchError
+from fallwatch.events import utc_now
+from fallwatch.files import claim
+from fallwatch.notify.console import log_events
+from fallwatch.notify.feed import Feed
+from fallwatch.notify.sender import Sender
+from fallwatch.notify.webhook import new_client
+from fallwatch.serving.first_model import ensure_model
+from fallwatch.serving.listener import listen, local_url
+from fallwatch.serving.supervisor import Supervisor
+from fallwatch.serving.watchdog import Watchdog
+from fallwatch.store import outbox, webhooks, workers
+from fallwatch.store.database import Database, cause_of, open_database
+from fallwatch.tokens import ADMIN_VARIABLE, WORKER_VARIABLE, token_from_environment, token_from_file
+
+_LAST_DELIVERIES_S = 3.0
+_LAST_REQUESTS_S = 3
+
+log = logging.getLogger(__name__)
+
+
+class _Api(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Not uvicorn's to take: the API must outlast the workers, to hear their last events."""
+        yield
+
+
+def run_service(config: Config) -> None:
+    with claim(config.data_dir, "service"), listen(config) as listener, open_database(config) as database:
+        tokens = _tokens(config.data_dir)
+        try:
+            asyncio.run(_serve(config, database, listener, tokens))
+        except SQLAlchemyError as error:
+            raise FallwatchError(f"the database failed: {cause_of(error)}") from None
+    log.info("stopped")
+
+
+def _tokens(data_dir: Path) -> dict[Role, str]:
+    admin = token_from_environment(ADMIN_VARIABLE)
+    if admin is None:
+        admin = token_from_file(data_dir / "admin-token")
+        log.info("the administrator's token is in %s", data_dir / "admin-token")
+    worker = token_from_environment(WORKER_VARIABLE) or token_from_file(data_dir / "worker-token")
+    if worker == admin:
+        raise FallwatchError(f"{WORKER_VARIABLE} is the workers' token, and must differ from the administrator's")
+    return {Role.ADMINISTRATOR: admin, Role.WORKER: worker}
+
+
+async def _serve(config: Config, database: Database, listener: socket.socket, tokens: dict[Role, str]) -> None:
+    """If any part fails, all end: a service that is down gets restarted, and one that is half alive does not."""
+    stopping = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+
+    async with new_client() as client:
+        site = Site(config, database, Feed(database), client, CollectorRegistry())
+        ProcessCollector(namespace="fallwatch", registry=site.registry)
+        _prepare(site)
+        api, watchdog, url = _api(site, tokens), Watchdog(site), local_url(listener)
+        log.info("listening on %s", url)
+        async with asyncio.TaskGroup() as tasks:
+            answering = tasks.create_task(api.serve([listener]))
+            sender = Sender(database, site.feed, client, site.registry)
+            telling = [tasks.create_task(job) for job in (log_events(site.feed, site.feed.head), site.feed.run())]
+            telling.append(tasks.create_task(sender.run()))
+            supervisors = [Supervisor(site, name, url, tokens[Role.WORKER]) for name in config.local_workers]
+            watching = [tasks.create_task(job) for job in (watchdog.run(), *(each.run() for each in supervisors))]
+
+            await stopping.wait()
+            log.info("stopping")
+            await _cancel(watching)
+            with suppress(SQLAlchemyError, TimeoutError):  # what is left is sent after the next start
+                await watchdog.sign_off()
+                await _last_deliveries(database)
+            api.should_exit = True
+            await answering
+            await _cancel(telling)
+
+
+def _prepare(site: Site) -> None:
+    with site.database.writing() as connection:
+        webhooks.declare(connection, site.config.webhooks, utc_now())
+        ensure_model(connection, utc_now())
+        for name in site.config.local_workers:
+            workers.forget(connection, name)
+        if not webhooks.every(connection):
+            log.warning("no webhook is set, so alarms reach only this log and WebSocket clients")
+    if not site.config.cameras:
+        log.warning("no camera is set, so nothing is watched; use --config FILE, or try --demo")
+
+
+def _api(site: Site, tokens: dict[Role, str]) -> _Api:
+    config = uvicorn.Config(
+        create_app(site, tokens),
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=MAX_BODY_BYTES,
+        timeout_graceful_shutdown=_LAST_REQUESTS_S,
+    )
+    return _Api(config)
+
+
+async def _last_deliveries(database: Database) -> None:
+    async with asyncio.timeout(_LAST_DELIVERIES_S):
+        while await database.read(outbox.has_untried):
+            await asyncio.sleep(0.05)
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)

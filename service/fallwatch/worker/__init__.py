@@ -1,0 +1,1 @@
+"""The half that watches: cameras in, events out. It calls the API, and nothing calls it."""

@@ -1,0 +1,88 @@
+"""One camera, watched: a thread that decodes and reconnects, and a thread that analyses."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from time import monotonic
+
+from fallwatch.capture.decoding import CaptureError
+from fallwatch.capture.live import watch
+from fallwatch.classifiers.model import Model
+from fallwatch.config import CameraConfig
+from fallwatch.detection.detector import Detection, Detector
+from fallwatch.events import Event, EventType, utc_now
+from fallwatch.worker.backlog import Backlog
+from fallwatch.worker.vitals import Vitals
+
+_FIRST_RECONNECT_S = 0.5
+_LONGEST_RECONNECT_S = 4.0
+
+log = logging.getLogger(__name__)
+
+
+class Camera:
+    """Set `model` at any time: the detector takes it up between two frames."""
+
+    def __init__(self, camera_id: str, config: CameraConfig, model: Model, report: Callable[[Event], None]) -> None:
+        self.config = config
+        self.model = model
+        self.vitals = Vitals(monotonic())
+        self._id = camera_id
+        self._report = report
+        self._backlog = Backlog()
+        self._stopping = threading.Event()
+        self._threads = [threading.Thread(target=job, daemon=True) for job in (self._decode, self._analyse)]
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        """The frames that have arrived are still analysed."""
+        self._stopping.set()
+        self._backlog.close()
+
+    def join(self, deadline_s: float) -> None:
+        for thread in self._threads:
+            thread.join(max(0.0, deadline_s - monotonic()))
+
+    def _decode(self) -> None:
+        wait_s = _FIRST_RECONNECT_S
+        while not self._stopping.is_set():
+            try:
+                with closing(watch(self.config.address, self.config.layout)) as frames:
+                    for frame in frames:
+                        if self._stopping.is_set():
+                            return
+                        self.vitals.frame_read(monotonic(), dropped=self._backlog.put(frame, monotonic()))
+                        wait_s = _FIRST_RECONNECT_S
+            except CaptureError as error:
+                self.vitals.connection_failed(monotonic(), str(error))
+            except Exception as error:  # noqa: BLE001 - one camera must not end the rest; the text may hold its password
+                self.vitals.connection_failed(monotonic(), f"the decoder failed with {type(error).__name__}")
+            self._stopping.wait(wait_s)
+            wait_s = min(2 * wait_s, _LONGEST_RECONNECT_S)
+
+    def _analyse(self) -> None:
+        """One detector outlasts reconnections, so it still knows of a person who is down."""
+        model = self.model
+        detector = Detector(model, self.config)
+        while frame := self._backlog.take():
+            self.vitals.analysis_began(monotonic())
+            try:
+                if self.model is not model:
+                    model = self.model
+                    detector.swap(model)
+                detections = detector.feed(frame)
+            except Exception:
+                if not self.vitals.crashed_lately(monotonic()):
+                    log.exception("the detector failed on camera %s, and starts afresh", self._id)
+                self.vitals.analysis_crashed(monotonic())
+                detector = Detector(model, self.config)
+                continue
+            self.vitals.analysis_ended(monotonic())
+            for detection in detections:
+                self._report(self._event(detection))
+
+    def _event(self, detection: Detection) -> Event:
+        data = self.config.event_data(self._id)
+        return Event.new(EventType(detection.type), utc_now(), **data, confidence=round(float(detection.confidence), 3))

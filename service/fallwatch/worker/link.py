@@ -1,0 +1,70 @@
+"""A worker's calls to the API."""
+
+import ssl
+from http import HTTPStatus
+
+import httpx
+from pydantic import HttpUrl, ValidationError
+
+from fallwatch.address import Address
+from fallwatch.errors import FallwatchError, explain
+from fallwatch.events import Envelope, Event
+from fallwatch.heartbeat import Assignment, Heartbeat
+
+_TIMEOUT_S = 5.0
+_LONGEST_DETAIL = 300
+
+
+class LinkError(FallwatchError):
+    """A call failed. `status` is the API's answer, if there was one."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.status is not None and self.status < HTTPStatus.INTERNAL_SERVER_ERROR
+
+
+class Link:
+    def __init__(self, url: str, token: str) -> None:
+        try:
+            url = str(HttpUrl(url))
+        except ValidationError:
+            raise FallwatchError("--api: must be a URL such as http://10.0.0.2:8000") from None
+        self._name = str(Address(url))
+        self._client = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=_TIMEOUT_S,
+            verify=ssl.create_default_context(),
+            trust_env=False,  # a proxy meant for the internet must not be handed the cameras' passwords
+        )
+
+    def beat(self, name: str, heartbeat: Heartbeat) -> Assignment:
+        answer = self._call("POST", f"/workers/{name}/heartbeat", heartbeat.model_dump(mode="json"))
+        try:
+            return Assignment.model_validate_json(answer)
+        except ValidationError as error:
+            raise LinkError(f"{self._name} is not the same release of Fallwatch: {explain(error)}") from None
+
+    def model_file(self, model_id: str) -> bytes:
+        return self._call("GET", f"/models/{model_id}/file")
+
+    def report(self, event: Event) -> None:
+        answer = self._call("POST", "/events", event.model_dump(mode="json"))
+        try:
+            Envelope.model_validate_json(answer)
+        except ValidationError:  # such as a proxy's own page, sent with a 200
+            raise LinkError(f"{self._name} did not confirm the event") from None
+
+    def _call(self, method: str, path: str, body: object = None) -> bytes:
+        try:
+            response = self._client.request(method, path, json=body)
+        except httpx.HTTPError as error:
+            raise LinkError(f"cannot reach {self._name}: {error}") from None
+        if not response.is_success:
+            detail = " ".join(response.text[:_LONGEST_DETAIL].split())
+            raise LinkError(f"{self._name} answered {response.status_code} {detail}", response.status_code)
+        return response.content

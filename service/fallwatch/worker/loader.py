@@ -1,0 +1,58 @@
+"""Gets a model ready on a thread of its own, while the cameras run on with the last one."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fallwatch.classifiers.model import Model, ModelError
+from fallwatch.detection.detector import warm_up
+from fallwatch.events import Event, EventType, utc_now
+from fallwatch.worker.link import LinkError
+
+_RETRY_S = 5.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    id: str
+    model: Model
+
+
+class Loader:
+    def __init__(self, worker: str, fetch: Callable[[str], bytes], report: Callable[[Event], None]) -> None:
+        self.loaded: Loaded | None = None
+        self._worker = worker
+        self._fetch = fetch
+        self._report = report
+        self._failed_id: str | None = None
+        self._thread = threading.Thread()
+
+    def want(self, model_id: str) -> None:
+        """Returns at once. Call it again until `loaded` is that model."""
+        if not self._thread.is_alive() and (self.loaded is None or self.loaded.id != model_id):
+            self._thread = threading.Thread(target=self._load, args=(model_id,), name="loader", daemon=True)
+            self._thread.start()
+
+    def _load(self, model_id: str) -> None:
+        try:
+            model = Model.from_bytes(self._fetch(model_id))
+            warm_up(model)
+        except (LinkError, ModelError) as error:
+            self._fail(model_id, str(error))
+        except Exception as error:
+            log.exception("model %s failed its warm-up", model_id)
+            self._fail(model_id, f"its warm-up failed with {type(error).__name__}")
+        else:
+            self.loaded, self._failed_id = Loaded(model_id, model), None
+            log.info("running model %s (%s)", model_id, model.name)
+
+    def _fail(self, model_id: str, cause: str) -> None:
+        if model_id != self._failed_id:
+            self._failed_id = model_id
+            reason = f"worker {self._worker} cannot load model {model_id}: {cause}"
+            self._report(Event.new(EventType.SYSTEM_FAULT, utc_now(), worker=self._worker, reason=reason))
+        time.sleep(_RETRY_S)

@@ -1,0 +1,51 @@
+"""A worker as a process: its folder, its signals and its main loop."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+import cv2
+
+from fallwatch.config import check_name
+from fallwatch.errors import FallwatchError
+from fallwatch.files import claim
+from fallwatch.heartbeat import HEARTBEAT_S
+from fallwatch.tokens import token_from_file
+from fallwatch.worker.link import Link
+from fallwatch.worker.spool import Spool
+from fallwatch.worker.worker import Worker
+
+
+def run_worker(api_url: str, token: str, name: str, data_dir: Path, supervised: bool) -> None:
+    try:
+        check_name(name)
+    except ValueError as error:
+        raise FallwatchError(f"--name: {error}") from None
+    link = Link(api_url, token)
+    cv2.setNumThreads(1)  # cameras already run side by side
+
+    # A list, since a signal handler that set a threading.Event could wait for a lock that its own thread holds.
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    if supervised:
+        threading.Thread(target=_end_with_the_service, daemon=True).start()
+
+    with claim(data_dir, f"worker-{name}"):
+        identity = token_from_file(data_dir / f"worker-{name}.id")
+        worker = Worker(name, identity, link, Spool(data_dir / "spool", link.report))
+        try:
+            while not signals:
+                worker.beat()
+                time.sleep(HEARTBEAT_S)
+        finally:
+            worker.stop()
+
+
+def _end_with_the_service() -> None:
+    """Standard input is a pipe from the service, which closes even when the service is killed."""
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)

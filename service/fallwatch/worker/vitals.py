@@ -1,0 +1,76 @@
+"""One camera's counts, and what they say of its health. Times are passed in, from a monotonic clock."""
+
+import math
+from bisect import bisect_left
+
+from fallwatch.heartbeat import FRAME_TIME_BOUNDS_S, CameraReport, CameraStatus, Health
+
+BLIND_AFTER_S = 8.0  # longer than the decoder's own time-out, whose message says more
+DEGRADED_FOR_S = 10.0  # after the latest lost frame
+STUCK_AFTER_S = 60.0
+_LONGEST_REASON = 1000
+
+
+class Vitals:
+    """Each count has one writer, the decoding thread or the analysing one, so none needs a lock."""
+
+    def __init__(self, now_s: float) -> None:
+        self._read_at_s = self._analysed_at_s = now_s
+        self._analysing_since_s = math.inf
+        self._dropped_at_s = self._crashed_at_s = -math.inf
+        self._failure: str | None = None
+        self._dropped = self._crashes = self._connection_failures = 0
+        self._analysis_s = 0.0
+        self._frames_by_time = [0] * (len(FRAME_TIME_BOUNDS_S) + 1)
+
+    def frame_read(self, now_s: float, dropped: int) -> None:
+        if self._failure:
+            self._analysed_at_s = now_s  # the outage is not held against the analysis
+        self._read_at_s, self._failure = now_s, None
+        if dropped:
+            self._dropped += dropped
+            self._dropped_at_s = now_s
+
+    def connection_failed(self, now_s: float, reason: str) -> None:
+        self._read_at_s, self._failure = now_s, reason[:_LONGEST_REASON]
+        self._connection_failures += 1
+
+    def analysis_began(self, now_s: float) -> None:
+        self._analysing_since_s = now_s
+
+    def analysis_ended(self, now_s: float) -> None:
+        took_s = now_s - self._analysing_since_s
+        self._analysis_s += took_s
+        self._frames_by_time[bisect_left(FRAME_TIME_BOUNDS_S, took_s)] += 1
+        self._analysed_at_s, self._analysing_since_s = now_s, math.inf
+
+    def analysis_crashed(self, now_s: float) -> None:
+        self._crashes += 1
+        self._crashed_at_s, self._analysing_since_s = now_s, math.inf
+
+    def crashed_lately(self, now_s: float) -> bool:
+        return now_s - self._crashed_at_s < DEGRADED_FOR_S
+
+    def is_stuck(self, now_s: float) -> bool:
+        """A thread hangs in a library, and only a new process can end that."""
+        return now_s - min(self._read_at_s, self._analysing_since_s) > STUCK_AFTER_S
+
+    def report(self, now_s: float) -> CameraReport:
+        return CameraReport(
+            health=self._health(now_s),
+            dropped_frames=self._dropped + self._crashes,
+            connection_failures=self._connection_failures,
+            analysis_s=self._analysis_s,
+            frames_by_time=self._frames_by_time,
+        )
+
+    def _health(self, now_s: float) -> Health | None:
+        if failure := self._failure:
+            return Health(status=CameraStatus.OFFLINE, reason=failure)
+        if now_s - self._analysed_at_s > BLIND_AFTER_S:
+            return Health(status=CameraStatus.OFFLINE, reason=f"no picture was analysed for {BLIND_AFTER_S:g} s")
+        if self.crashed_lately(now_s):
+            return Health(status=CameraStatus.DEGRADED, reason="the detector failed on a picture; see the worker's log")
+        if now_s - self._dropped_at_s < DEGRADED_FOR_S:
+            return Health(status=CameraStatus.DEGRADED, reason="analysis cannot keep up, so frames are dropped")
+        return Health(status=CameraStatus.ONLINE) if any(self._frames_by_time) else None

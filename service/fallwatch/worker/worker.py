@@ -1,0 +1,83 @@
+"""Keeps the cameras and the model that are running equal to what the API asks for."""
+
+import logging
+import time
+
+from fallwatch.errors import FallwatchError
+from fallwatch.heartbeat import Assignment, Heartbeat
+from fallwatch.worker.camera import Camera
+from fallwatch.worker.link import Link, LinkError
+from fallwatch.worker.loader import Loader
+from fallwatch.worker.spool import Spool
+
+_CAMERAS_STOP_S = 6.0  # a silent camera lets go after the decoder's time-out
+_LAST_EVENTS_S = 2.0
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, name: str, identity: str, link: Link, spool: Spool) -> None:
+        self._name = name
+        self._identity = identity
+        self._link = link
+        self._spool = spool
+        self._loader = Loader(name, link.model_file, spool.add)
+        self._started_at_s = time.time()
+        self._assignment: Assignment | None = None
+        self._model_id: str | None = None
+        self._cameras: dict[str, Camera] = {}
+        self._is_cut_off = False
+
+    def beat(self) -> None:
+        self._ask()
+        if self._assignment:
+            self._follow(self._assignment)
+        for camera_id, camera in self._cameras.items():
+            if camera.vitals.is_stuck(time.monotonic()):
+                raise FallwatchError(f"camera {camera_id} hangs, so worker {self._name} ends, to be started again")
+
+    def stop(self) -> None:
+        deadline_s = time.monotonic() + _CAMERAS_STOP_S
+        for camera in self._cameras.values():
+            camera.stop()
+        for camera in self._cameras.values():
+            camera.join(deadline_s)
+        self._spool.close(_LAST_EVENTS_S)
+
+    def _ask(self) -> None:
+        """Once it has been given cameras, a worker watches them whatever becomes of the API."""
+        try:
+            assignment = self._link.beat(self._name, self._heartbeat())
+        except LinkError as error:
+            if error.is_refusal and self._assignment is None:
+                raise
+            if not self._is_cut_off:
+                log.warning("%s; trying on, and keeping events until it is back", error)
+            self._is_cut_off = True
+            return
+        if self._is_cut_off or self._assignment is None:
+            log.info("connected; cameras: %s", ", ".join(assignment.cameras) or "none is given to this worker")
+        self._assignment, self._is_cut_off = assignment, False
+
+    def _follow(self, assignment: Assignment) -> None:
+        self._loader.want(assignment.model)
+        for camera_id, camera in list(self._cameras.items()):
+            if assignment.cameras.get(camera_id) != camera.config:
+                self._cameras.pop(camera_id).stop()
+        if loaded := self._loader.loaded:
+            for camera_id, config in assignment.cameras.items():
+                if camera_id not in self._cameras:
+                    self._cameras[camera_id] = Camera(camera_id, config, loaded.model, self._spool.add)
+                self._cameras[camera_id].model = loaded.model
+            self._model_id = loaded.id
+
+    def _heartbeat(self) -> Heartbeat:
+        return Heartbeat(
+            identity=self._identity,
+            started_at_s=self._started_at_s,
+            cpu_s=time.process_time(),
+            spooled_events=len(self._spool),
+            model=self._model_id,
+            cameras={camera_id: camera.vitals.report(time.monotonic()) for camera_id, camera in self._cameras.items()},
+        )

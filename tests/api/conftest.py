@@ -1,0 +1,29 @@
+import pytest
+
+from tests.support.receiver import Receiver
+from tests.support.service import Service
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """One for all of the API's tests. Its camera is given to a worker that never comes, so it is never opened."""
+    camera = {"source": "rtsp://127.0.0.1/password=in-the-path", "password": "hunter2", "worker": "annex"}
+    with (
+        Receiver() as receiver,
+        Service(tmp_path_factory.mktemp("api"), cameras={"annex-1": camera}, webhooks=[receiver.config]) as service,
+    ):
+        yield service
+        assert "Traceback" not in service.log
+
+
+@pytest.fixture
+def subscribe(service):
+    added = []
+
+    def add(config):
+        added.append(service.api.post("/webhooks", json=config).raise_for_status().json())
+        return added[-1]
+
+    yield add
+    for webhook in added:
+        service.api.delete(f"/webhooks/{webhook['id']}")

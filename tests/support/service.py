@@ -1,0 +1,121 @@
+"""`fallwatch serve` as a real process on loopback, driven as a user would."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from datetime import UTC, datetime
+from uuid import uuid4
+
+import httpx
+import yaml
+from prometheus_client.parser import text_string_to_metric_families
+from websockets.sync.client import connect
+
+from tests.support.waiting import DEADLINE_S, wait_for
+
+FALLWATCH = (sys.executable, "-m", "fallwatch")
+
+
+def environment(**variables):
+    return {key: value for key, value in os.environ.items() if not key.startswith("FALLWATCH_")} | variables
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def event(type="fall.detected", **data):
+    now = datetime.now(UTC).isoformat()
+    return {"id": uuid4().hex, "type": type, "timestamp": now, "data": {"camera": "room-12"} | data}
+
+
+def next_event(socket, type):
+    while (envelope := json.loads(socket.recv(DEADLINE_S)))["type"] != type:
+        pass
+    return envelope
+
+
+def is_running(pid):
+    """A process that has ended, but that no parent has collected, does not count."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+class Service:
+    def __init__(self, folder, *arguments, command=FALLWATCH, **config):
+        self.folder = folder
+        self._command = [*command, "serve", "--config", "fallwatch.yaml", *arguments]
+        self._config = {"listen": "127.0.0.1:0"} | config
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        try:
+            self.stop()
+        finally:
+            self.process.kill()
+            print(self.log)
+
+    def start(self):
+        """A restart keeps the port, so that a worker elsewhere finds it again."""
+        (self.folder / "fallwatch.yaml").write_text(yaml.safe_dump(self._config))
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen(self._command, cwd=self.folder, env=environment(), stdout=log, stderr=log)
+        wait_for(lambda: "started worker" in self.log or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log
+        self._config["listen"] = re.search(r"listening on http://(\S+)", self.log)[1]
+        self.url = f"http://{self._config['listen']}"
+        self.api = self.client(bearer(self.token("admin")))
+
+    def stop(self, number=signal.SIGTERM):
+        self.process.send_signal(number)
+        return self.process.wait(DEADLINE_S)
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    @property
+    def worker_pids(self):
+        return [int(pid) for pid in re.findall(r"started worker \S+ as process (\d+)", self.log)]
+
+    def token(self, role):
+        return (self.folder / "data" / f"{role}-token").read_text().strip()
+
+    def client(self, headers=None):
+        return httpx.Client(base_url=self.url, headers=headers, timeout=DEADLINE_S, trust_env=False)
+
+    def socket(self, query="", token=None):
+        headers = bearer(token or self.token("admin"))
+        url = f"ws://{self._config['listen']}/ws{query}"
+        return connect(url, additional_headers=headers, proxy=None, open_timeout=DEADLINE_S)
+
+    def items(self, path, **query):
+        return self.api.get(path, params=query).raise_for_status().json()["items"]
+
+    def events(self, type):
+        return [envelope for envelope in self.items("/events", limit=1000) if envelope["type"] == type]
+
+    def report(self, *arguments, **data):
+        return self.api.post("/events", json=event(*arguments, **data)).raise_for_status().json()
+
+    def upload(self, file):
+        return self.api.post("/models", files={"file": ("model.npz", file)})
+
+    def camera(self, camera_id):
+        return self.api.get(f"/cameras/{camera_id}").raise_for_status().json()
+
+    def metric(self, name, **labels):
+        """None if there is no such series."""
+        families = text_string_to_metric_families(self.api.get("/metrics").raise_for_status().text)
+        samples = (sample for family in families for sample in family.samples if sample.name == f"fallwatch_{name}")
+        return next((sample.value for sample in samples if labels.items() <= sample.labels.items()), None)

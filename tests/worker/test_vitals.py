@@ -1,0 +1,38 @@
+from fallwatch.worker.vitals import Vitals
+
+
+def watched(vitals, now_s, dropped=0):
+    vitals.frame_read(now_s, dropped)
+    vitals.analysis_began(now_s)
+    vitals.analysis_ended(now_s + 0.002)
+    return vitals
+
+
+def test_a_camera_is_online_only_while_frames_are_analysed():
+    vitals = Vitals(0)
+    assert vitals.report(1).health is None
+    assert watched(vitals, 1).report(2).health.status == "online"
+    assert vitals.report(2).frames_by_time == [0, 0, 1, 0, 0, 0, 0, 0]
+    vitals.frame_read(10, dropped=0)
+    assert vitals.report(10).health.status == "offline"
+
+
+def test_dropped_frames_degrade_a_camera_for_a_while():
+    vitals = watched(Vitals(0), 1, dropped=3)
+    assert (vitals.report(2).health.status, vitals.report(2).dropped_frames) == ("degraded", 3)
+    assert watched(vitals, 12).report(13).health.status == "online"
+
+
+def test_a_camera_that_keeps_failing_is_offline_but_not_stuck():
+    vitals = Vitals(0)
+    vitals.connection_failed(100, "refused")
+    assert vitals.report(101).health.reason == "refused"
+    assert not vitals.is_stuck(101)
+
+
+def test_a_thread_that_never_returns_is_stuck():
+    assert Vitals(0).is_stuck(61)
+    vitals = Vitals(0)
+    vitals.analysis_began(1)
+    vitals.frame_read(62, dropped=1)
+    assert vitals.is_stuck(62)
