@@ -133,6 +133,9 @@ class WebhookConfig(Strict):
         """The part of the URL that is safe to show, as many receivers keep a key in the path."""
         return str(Address(self.url.get_secret_value()))
 
+    def wants(self, type: EventType) -> bool:
+        return self.events is None or type in self.events
+
 
 class Config(Strict):
     listen: str = "127.0.0.1:8000"

@@ -60,3 +60,18 @@ def test_a_fall_goes_out_from_memory_when_the_disk_fails(tmp_path):
     (tmp_path / "spool").rmdir()
     spool.add(event)
     assert wait_for(lambda: sent) == [event]
+
+
+def test_an_api_that_can_record_nothing_is_still_shown_every_fall(tmp_path):
+    falls, shown = [fall(), fall()], set()
+
+    def report(event):
+        shown.add(event.id)
+        raise LinkError("the database failed", 503)
+
+    spool = Spool(tmp_path, report)
+    for event in falls:
+        spool.add(event)
+    wait_for(lambda: shown == {event.id for event in falls})
+    assert len(spool) == 2
+    spool.close(0)

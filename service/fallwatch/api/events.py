@@ -4,6 +4,7 @@ import asyncio
 from http import HTTPStatus
 
 from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
+from sqlalchemy.exc import SQLAlchemyError
 
 from fallwatch.api.access import ADMINISTRATORS, ADMINISTRATORS_AND_WORKERS
 from fallwatch.api.answers import Cursor, Limit, Page
@@ -17,7 +18,11 @@ router = APIRouter()
 @router.post("/events", dependencies=[ADMINISTRATORS_AND_WORKERS], status_code=HTTPStatus.CREATED)
 async def report_event(site: TheSite, event: Event, response: Response) -> Envelope:
     """Answers once the event, its alarm and its deliveries are on disk. Repeating an id changes nothing."""
-    envelope, is_new = await site.feed.publish(event)
+    try:
+        envelope, is_new = await site.feed.publish(event)
+    except SQLAlchemyError:
+        site.lifeline.send(event)
+        raise  # so the worker keeps it, and it is recorded later
     if not is_new:
         response.status_code = HTTPStatus.OK
     return envelope

@@ -10,6 +10,7 @@ from prometheus_client import CollectorRegistry
 
 from fallwatch.config import Config
 from fallwatch.notify.feed import Feed
+from fallwatch.notify.lifeline import Lifeline
 from fallwatch.store.database import Database
 
 
@@ -18,6 +19,7 @@ class Site:
     config: Config
     database: Database
     feed: Feed
+    lifeline: Lifeline
     client: httpx.AsyncClient
     registry: CollectorRegistry
     # When each worker last called, by the monotonic clock. Kept here, so a failing database gets no worker killed.

@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from fallwatch.events import Event, EventType, utc_now
 from fallwatch.notify import webhook
 from fallwatch.notify.feed import Feed
+from fallwatch.notify.lifeline import Lifeline
 from fallwatch.notify.retries import LONGEST_WAIT, wait_after
 from fallwatch.notify.rounds import keep_doing
 from fallwatch.store import outbox, webhooks
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 class Sender:
     def __init__(self, database: Database, feed: Feed, client: httpx.AsyncClient, registry: CollectorRegistry) -> None:
+        self.lifeline = Lifeline(feed, client)
         self._database = database
         self._feed = feed
         self._client = client
@@ -40,10 +42,12 @@ class Sender:
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.lifeline.run())
             await keep_doing(partial(self._match_lanes, tasks), self._feed.written)
 
     async def _match_lanes(self, tasks: asyncio.TaskGroup) -> None:
-        wanted = {hook.id for hook in await self._database.read(webhooks.every)}
+        self.lifeline.webhooks = await self._database.read(webhooks.every)
+        wanted = {hook.id for hook in self.lifeline.webhooks}
         for webhook_id in self._lanes.keys() - wanted:
             self._lanes.pop(webhook_id).cancel()
         for webhook_id in wanted - self._lanes.keys():

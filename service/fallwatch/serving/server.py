@@ -72,16 +72,16 @@ async def _serve(config: Config, database: Database, listener: socket.socket, to
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
 
     async with new_client() as client:
-        site = Site(config, database, Feed(database), client, CollectorRegistry())
-        ProcessCollector(namespace="fallwatch", registry=site.registry)
+        feed, registry = Feed(database), CollectorRegistry()
+        ProcessCollector(namespace="fallwatch", registry=registry)
+        sender = Sender(database, feed, client, registry)
+        site = Site(config, database, feed, sender.lifeline, client, registry)
         _prepare(site)
         api, watchdog, url = _api(site, tokens), Watchdog(site), local_url(listener)
         log.info("listening on %s", url)
         async with asyncio.TaskGroup() as tasks:
             answering = tasks.create_task(api.serve([listener]))
-            sender = Sender(database, site.feed, client, site.registry)
-            telling = [tasks.create_task(job) for job in (log_events(site.feed, site.feed.head), site.feed.run())]
-            telling.append(tasks.create_task(sender.run()))
+            telling = [tasks.create_task(job) for job in (log_events(feed, feed.head), feed.run(), sender.run())]
             supervisors = [Supervisor(site, name, url, tokens[Role.WORKER]) for name in config.local_workers]
             watching = [tasks.create_task(job) for job in (watchdog.run(), *(each.run() for each in supervisors))]
 

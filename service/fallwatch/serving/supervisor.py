@@ -75,13 +75,12 @@ class Supervisor:
         return f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
 
     async def _report(self, reason: str) -> None:
+        fault = Event.new(EventType.SYSTEM_FAULT, utc_now(), worker=self._name, reason=reason)
         try:
             await self._site.database.write(workers.forget, self._name)
-            await self._site.feed.publish(
-                Event.new(EventType.SYSTEM_FAULT, utc_now(), worker=self._name, reason=reason)
-            )
+            await self._site.feed.publish(fault)
         except SQLAlchemyError:
-            log.error("%s; the database failed, so nobody is told", reason)
+            self._site.lifeline.send(fault)
 
 
 async def _stop(process: Process) -> None:

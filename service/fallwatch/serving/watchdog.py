@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NoReturn
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
 
 from fallwatch.alarms.coverage import camera_health, reported_health
 from fallwatch.api.site import Site
@@ -13,6 +14,7 @@ from fallwatch.heartbeat import CameraStatus, Health
 from fallwatch.notify.bell import Bell
 from fallwatch.notify.rounds import keep_doing
 from fallwatch.store import cameras, event_log, workers
+from fallwatch.store.database import cause_of
 
 START_GRACE_S = 45.0  # a worker's first start compiles the detector
 
@@ -22,13 +24,25 @@ class Watchdog:
         self._site = site
         self._grace_ends_s = time.monotonic() + START_GRACE_S
         self._heard_of: set[str] = set()
+        self._is_blind = False
 
     async def run(self) -> NoReturn:
-        await keep_doing(self._look, Bell())
+        await keep_doing(self._look_or_warn, Bell())
 
     async def sign_off(self) -> None:
         stopped = Health(status=CameraStatus.OFFLINE, reason="the service was stopped")
         await self._tell(dict.fromkeys(self._site.config.cameras, stopped))
+
+    async def _look_or_warn(self) -> None:
+        try:
+            await self._look()
+        except SQLAlchemyError as error:
+            if not self._is_blind:
+                reason = f"the database failed ({cause_of(error)}), so a camera may be offline unnoticed"
+                self._site.lifeline.send(Event.new(EventType.SYSTEM_FAULT, utc_now(), reason=reason))
+            self._is_blind = True
+            raise
+        self._is_blind = False
 
     async def _look(self) -> None:
         sightings, now = await self._site.database.read(workers.sightings), utc_now()

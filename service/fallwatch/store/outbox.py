@@ -30,7 +30,7 @@ _PENDING = deliveries.c.state == DeliveryState.PENDING
 
 def add(connection: Connection, envelope: Envelope, now: datetime) -> None:
     for webhook in webhooks.every(connection):
-        if webhook.events is None or envelope.type in webhook.events:
+        if webhook.wants(envelope.type):
             connection.execute(
                 insert(deliveries).values(
                     webhook_id=webhook.id,

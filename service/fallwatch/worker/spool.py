@@ -56,6 +56,8 @@ class Spool:
                 self._report(event)
             except LinkError as error:
                 if error.status not in _FAULTS_OF_THE_EVENT:
+                    if error.status == HTTPStatus.SERVICE_UNAVAILABLE:
+                        self._send_last(event)
                     self._closed.wait(_RETRY_S)
                     continue
                 log.error("%s is kept for the next start, so that it holds up no other: %s", self._file(event), error)
@@ -65,6 +67,12 @@ class Spool:
             with self._changed:
                 self._waiting.remove(event)
                 self._changed.notify_all()
+
+    def _send_last(self, event: Event) -> None:
+        """An API with no database still passes on what it is shown, so the next fall must get its turn."""
+        with self._changed:
+            self._waiting.remove(event)
+            self._waiting.append(event)
 
     def _next(self) -> Event | None:
         """Falls go ahead of faults."""
