@@ -46,12 +46,16 @@ class Frame:
         return max(1, round(width * scale)), max(1, round(height * scale))
 
     def rgb(self, size: Size) -> Pixels:
-        return self._fit(cast(Pixels, self.picture.to_ndarray(format="rgb24")), size)
+        return self._fit(cast(Pixels, self.picture.to_ndarray(format="rgb24", threads=1)), size)
 
     def grey(self, size: Size) -> Pixels:
-        picture = self.picture if self.picture.format.name in _LUMA_FIRST else self.picture.reformat(format="yuv444p")
+        picture = (
+            self.picture
+            if self.picture.format.name in _LUMA_FIRST
+            else self.picture.reformat(format="yuv444p", threads=1)
+        )
         plane = picture.planes[0]
-        rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+        rows = np.frombuffer(cast(memoryview, plane), np.uint8).reshape(-1, plane.line_size)
         return self._fit(rows[: plane.height, : plane.width], size)
 
     @property

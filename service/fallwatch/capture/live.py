@@ -37,7 +37,8 @@ def _looped(path: Path, layout: Layout) -> Generator[Frame]:
 
 
 def _paced(frames: Generator[Frame]) -> Generator[Frame]:
-    started = time.monotonic()
+    started = None
     for frame in frames:
+        started = started or time.monotonic()  # the first frame may take a while to come
         time.sleep(max(0.0, started + frame.time_s - time.monotonic()))
         yield frame

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from tokenize import TokenError
 from typing import IO, Any
 
-import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 

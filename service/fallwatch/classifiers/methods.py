@@ -1,8 +1,10 @@
 """The methods that a model may name, and their parameters. The limits keep a model from asking for endless work."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from fallwatch.vision.features import FEATURE_COUNT
 
 
 class MpmParameters(BaseModel):
@@ -24,4 +26,18 @@ class MpmParameters(BaseModel):
         return self.bins * (self.rows + self.columns)
 
 
-Parameters = MpmParameters
+class FallParameters(BaseModel):
+    """MPM histograms, shape and flow of each tracked region, relative to its body and over its last seconds."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    forests: ClassVar[tuple[str, ...]] = ("fall", "floor")
+    # The features are tuned to these, so a model cannot choose them.
+    rate_hz: ClassVar[float] = 15
+    area_px: ClassVar[int] = 160 * 120
+    bundle_frames: ClassVar[int] = 5
+    feature_count: ClassVar[int] = FEATURE_COUNT
+
+    method: Literal["fall"] = "fall"
+
+
+Parameters = Annotated[MpmParameters | FallParameters, Field(discriminator="method")]

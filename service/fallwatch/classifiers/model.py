@@ -63,7 +63,9 @@ class Model:
         header = _read_header(arrays)
         expected = header.parameters.feature_count
         if header.feature_count != expected:
-            raise ModelError(f"wrong feature count: the model takes {header.feature_count}, its method gives {expected}")
+            raise ModelError(
+                f"wrong feature count: the model takes {header.feature_count}, its method gives {expected}"
+            )
         return cls(header, {name: Forest.from_arrays(arrays, name, expected) for name in header.parameters.forests})
 
     def to_bytes(self) -> bytes:

@@ -3,15 +3,16 @@
 import sys
 
 import typer
+from pydantic import ValidationError
 
-from fallwatch.cli import detect, serve, worker
+from fallwatch.cli import convert, detect, evaluate, serve, train, worker
 from fallwatch.cli.console import complain
-from fallwatch.errors import FallwatchError
+from fallwatch.errors import FallwatchError, explain
 
 # A pretty traceback could print local variables, and with them a password.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.info.help = "Watch cameras, and tell staff when someone falls."
-for command in (serve.serve, worker.worker, detect.detect):
+for command in (serve.serve, worker.worker, detect.detect, train.train, evaluate.evaluate, convert.convert):
     app.command()(command)
 
 
@@ -20,6 +21,9 @@ def main() -> None:
         app(prog_name="fallwatch")
     except FallwatchError as error:
         complain(str(error))
+        sys.exit(1)
+    except ValidationError as error:
+        complain(explain(error))
         sys.exit(1)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

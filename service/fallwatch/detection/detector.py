@@ -1,54 +1,54 @@
 """How a frame becomes an alarm."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fallwatch.capture.frame import Frame
 from fallwatch.classifiers.model import Model
-from fallwatch.detection.whole_frame import WholeFrameObserver
+from fallwatch.detection.assessment import Assessment, Detection, score
+from fallwatch.detection.observers import observer_for
+from fallwatch.detection.rules import Rules
 from fallwatch.tuning import Tuning
 
-POSITIVES_IN_A_ROW = 3
-CALM_BUNDLES = 9  # negatives in a row that end a fall
-
-
-@dataclass(frozen=True)
-class Detection:
-    type: str
-    time_s: float
-    confidence: float
+__all__ = ["Detection", "Detector", "warm_up"]
 
 
 class Detector:
+    """Watches one camera. Its frames' time may jump or start again, as it does after a reconnection."""
+
     def __init__(self, model: Model, tuning: Tuning) -> None:
         self._model = model
-        self._observer = WholeFrameObserver(model.header.parameters)
-        self._run: list[float] = []
-        self._calm = CALM_BUNDLES
-        self._armed = True
+        self._tuning = tuning
+        self._observer = observer_for(model.header.parameters, tuning.ignore)
+        self._rules = Rules(tuning)
 
-    def swap(self, model: Model) -> None:
-        if model.header.parameters != self._model.header.parameters:
-            self._observer = WholeFrameObserver(model.header.parameters)
-        self._model = model
+    @property
+    def someone_is_down(self) -> bool:
+        """Whether a person who raised an alarm still lies there."""
+        return self._rules.floor.someone_is_down
 
     def feed(self, frame: Frame) -> list[Detection]:
-        detections = []
-        for bundle in self._observer.feed(frame):
-            score = float(self._model.forests["fall"].predict(bundle.regions[0].features[None])[0])
-            positive = score >= self._model.threshold
-            self._run = [*self._run[-POSITIVES_IN_A_ROW:], score] if positive else []
-            self._calm = 0 if positive else self._calm + 1
-            self._armed |= self._calm >= CALM_BUNDLES
-            if self._armed and len(self._run) >= POSITIVES_IN_A_ROW:
-                self._armed = False
-                detections.append(Detection("fall.detected", bundle.time_s, float(np.mean(self._run))))
-        return detections
+        return [detection for assessment in self.assess(frame) for detection in assessment.detections]
+
+    def assess(self, frame: Frame) -> list[Assessment]:
+        """Like `feed`, with the regions and scores behind the detections."""
+        assessments = []
+        for bundle in self._observer.feed(frame, keep=self._rules.floor.tracks):
+            scores = score(self._model, bundle)
+            detections = self._rules.judge(bundle.time_s, scores, self._model.threshold, bundle.room)
+            assessments.append(Assessment(bundle, scores, detections))
+        return assessments
+
+    def swap(self, model: Model) -> None:
+        """Within one method, a fall that is under way is still caught."""
+        if model.header.parameters != self._model.header.parameters:
+            self._observer = observer_for(model.header.parameters, self._tuning.ignore)
+        self._model = model
 
 
 def warm_up(model: Model) -> None:
-    """Compile the model's kernels now, so that no camera waits for them."""
-    detector = Detector(model, Tuning())
-    for index in range(model.header.parameters.bundle_frames):
-        detector.feed(Frame.of(index / model.header.parameters.rate_hz, np.zeros((48, 64, 3), np.uint8)))
+    """Compile the model's kernels now, on a block that moves, so that no camera waits for them."""
+    detector, parameters = Detector(model, Tuning()), model.header.parameters
+    for index in range(2 * parameters.bundle_frames):
+        pixels = np.zeros((120, 160, 3), np.uint8)
+        pixels[40:80, 2 * index : 2 * index + 20] = 200
+        detector.feed(Frame.of(index / parameters.rate_hz, pixels))

@@ -1,21 +1,26 @@
 """Method `mpm`, as published: the whole picture is one region."""
 
+from collections.abc import Set
+
 import numpy as np
 
 from fallwatch.capture.frame import Frame, Pixels
 from fallwatch.classifiers.methods import MpmParameters
 from fallwatch.detection.bundling import Resampler
 from fallwatch.detection.observation import Bundle, Region
+from fallwatch.detection.zones import zone_mask
+from fallwatch.tuning import Zones
 from fallwatch.vision.mpm import motion_projection, strip_histograms
 
 
 class WholeFrameObserver:
-    def __init__(self, parameters: MpmParameters) -> None:
+    def __init__(self, parameters: MpmParameters, ignore: Zones = ()) -> None:
         self._parameters = parameters
+        self._ignore = ignore
         self._resampler = Resampler(parameters.rate_hz)
         self._pending: list[Pixels] = []
 
-    def feed(self, frame: Frame) -> list[Bundle]:
+    def feed(self, frame: Frame, keep: Set[int] = frozenset()) -> list[Bundle]:
         slots = self._resampler.slots(frame.time_s)
         if not slots.count:
             return []
@@ -31,5 +36,6 @@ class WholeFrameObserver:
 
     def _describe(self, time_s: float, pictures: list[Pixels]) -> Bundle:
         mpm = motion_projection(pictures)
+        mpm[zone_mask(self._ignore, mpm.shape)] = 0
         counts = strip_histograms(mpm, self._parameters.rows, self._parameters.columns, self._parameters.bins)
         return Bundle(time_s, mpm, [Region(0, counts.astype(np.float32))])

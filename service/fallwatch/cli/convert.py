@@ -1,0 +1,49 @@
+"""`fallwatch convert`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fallwatch.cli import options
+from fallwatch.errors import FallwatchError
+
+
+def convert(
+    forest: Annotated[Path, typer.Argument(metavar="FOREST.joblib", help="A forest fitted to method mpm's features.")],
+    out: options.Out,
+    fall_class: Annotated[str | None, typer.Option(help="The label of a fall. Default: 1, True or fall.")] = None,
+    name: options.Name = None,
+    threshold: options.Threshold = None,
+    bundle_frames: options.BundleFrames = None,
+    bins: options.Bins = None,
+    rows: options.Rows = None,
+    columns: options.Columns = None,
+) -> None:
+    """Turn a joblib forest of your own into a model file. Loading it runs any code in it, so never use a stranger's."""
+    import joblib
+
+    from fallwatch.classifiers.model import Model
+    from fallwatch.training.conversion import to_forest
+    from fallwatch.training.fitting import header_for
+    from fallwatch.training.recipe import Recipe
+
+    method = options.Method.MPM
+    parameters = options.parameters_of(method, bundle_frames=bundle_frames, bins=bins, rows=rows, columns=columns)
+    header = header_for(Recipe(parameters=parameters, threshold=threshold), name or out.stem)
+    options.check_output(out, forest)
+    with forest.open("rb") as file:
+        try:
+            fitted = joblib.load(file)
+        except Exception as error:  # a pickle can fail in any way
+            raise FallwatchError(f"{forest}: joblib cannot load it ({type(error).__name__})") from error
+    trees = to_forest(fitted, fall_class)
+    if trees.feature_count != header.feature_count:
+        raise FallwatchError(
+            f"wrong feature count: the forest takes {trees.feature_count}, and these --bins, --rows and --columns "
+            f"give {header.feature_count}"
+        )
+    data = Model(header, {"fall": trees}).to_bytes()
+    Model.from_bytes(data)  # what the service would refuse is refused here
+    out.write_bytes(data)
+    print(f"{out}: method mpm, threshold {header.threshold:g}, {len(trees.roots)} trees")

@@ -1,0 +1,41 @@
+"""What the forests make of a bundle, and what follows from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fallwatch.classifiers.model import Model
+from fallwatch.detection.observation import Bundle, Region
+from fallwatch.events import EventType
+
+
+@dataclass(frozen=True)
+class Scored:
+    region: Region
+    fall: float  # that it has just fallen
+    floor: float = 0.0  # that it is a person on the floor
+
+
+@dataclass(frozen=True)
+class Detection:
+    type: EventType
+    time_s: float
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Assessment:
+    bundle: Bundle
+    scores: list[Scored]
+    detections: list[Detection]
+
+
+def score(model: Model, bundle: Bundle) -> list[Scored]:
+    if not bundle.regions:
+        return []
+    rows = np.stack([region.features for region in bundle.regions])
+    scores = {name: forest.predict(rows) for name, forest in model.forests.items()}
+    return [
+        Scored(region, **{name: float(values[index]) for name, values in scores.items()})
+        for index, region in enumerate(bundle.regions)
+    ]

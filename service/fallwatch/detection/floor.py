@@ -1,0 +1,119 @@
+"""Keeping watch over people on the floor, however still they lie."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fallwatch.detection.assessment import Detection, Scored
+from fallwatch.detection.observation import Room
+from fallwatch.events import EventType
+from fallwatch.vision.arrays import Image, Mask, area
+from fallwatch.vision.steadying import relit
+
+_UP_BUNDLES = 4  # seen off the floor, with the place empty
+_LOST_BUNDLES = 90  # with the place empty and nobody seen to get up
+_DOUBT_RATE = 2  # how much faster the timer runs back than forward
+_EMPTY_SHARE = 0.4  # of the place
+_CHANGE = 6.0  # grey levels
+
+
+@dataclass(frozen=True)
+class Sighted:
+    """A tracked body in one bundle."""
+
+    scored: Scored
+    mask: Mask
+    is_down: bool
+    is_up: bool
+    has_fallen: bool
+
+
+@dataclass
+class _Vigil:
+    track: int
+    place: Mask
+    picture: Image  # from when they were last seen lying there
+    alarmed: bool = False
+    down_s: float = 0.0
+    up_bundles: int = 0
+    empty_bundles: int = 0
+
+    def follow(self, body: Sighted, room: Room) -> None:
+        visible = body.mask & room.silhouette
+        self.track, self.picture = body.scored.region.track, room.picture
+        self.place = visible if area(visible) > area(body.mask) / 4 else body.mask
+        self.up_bundles = self.empty_bundles = 0
+
+    def lies_in(self, body: Sighted) -> bool:
+        region = body.scored.region
+        return self.track in (region.track, region.parent) or area(body.mask & self.place) > area(self.place) / 4
+
+    def is_empty(self, room: Room) -> bool:
+        """Someone who bends over them hides the place, and someone who blends in leaves it unchanged."""
+        changed = np.abs(relit(self.picture, room.picture) - room.picture) > _CHANGE
+        return area(self.place & changed & ~room.silhouette) > _EMPTY_SHARE * area(self.place)
+
+
+class FloorWatch:
+    def __init__(self, down_after_s: float) -> None:
+        self._down_after_s = down_after_s
+        self._vigils: list[_Vigil] = []
+
+    @property
+    def tracks(self) -> set[int]:
+        return {vigil.track for vigil in self._vigils}
+
+    @property
+    def someone_is_down(self) -> bool:
+        return any(vigil.alarmed for vigil in self._vigils)
+
+    def update(self, time_s: float, elapsed_s: float, room: Room, bodies: Sequence[Sighted]) -> list[Detection]:
+        self._vigils = [vigil for vigil in self._vigils if vigil.place.shape == room.picture.shape]
+        for body in bodies:
+            if body.is_down or body.has_fallen:
+                self._note(body, room)
+        detections = []
+        for vigil in self._vigils:
+            near = [body for body in bodies if vigil.lies_in(body)]
+            found = self._watch(vigil, near, room) if vigil.alarmed else self._time(vigil, near, elapsed_s)
+            if found:
+                detections.append(Detection(found[0], time_s, found[1]))
+        self._vigils = [vigil for vigil in self._vigils if not _is_over(vigil)]
+        return detections
+
+    def _note(self, body: Sighted, room: Room) -> None:
+        """Vigils that meet in one body become one, so that a person whose track broke raises one alarm."""
+        met = [vigil for vigil in self._vigils if vigil.lies_in(body)]
+        if met and not body.has_fallen and area(body.mask) < max(area(vigil.place) for vigil in met) / 3:
+            return  # a limb or a shadow
+        vigil = _Vigil(body.scored.region.track, body.mask, room.picture)
+        vigil.alarmed = body.has_fallen or any(other.alarmed for other in met)
+        vigil.down_s = max((other.down_s for other in met), default=0.0)
+        vigil.follow(body, room)
+        self._vigils = [*(other for other in self._vigils if not other.lies_in(body)), vigil]
+
+    def _time(self, vigil: _Vigil, near: Sequence[Sighted], elapsed_s: float) -> tuple[EventType, float] | None:
+        down = [body.scored.floor for body in near if body.is_down]
+        vigil.down_s += elapsed_s if down else -_DOUBT_RATE * elapsed_s
+        if not down or vigil.down_s < self._down_after_s:
+            return None
+        vigil.alarmed = True
+        return EventType.PERSON_DOWN, max(down)
+
+    def _watch(self, vigil: _Vigil, near: Sequence[Sighted], room: Room) -> tuple[EventType, float] | None:
+        if not vigil.is_empty(room):
+            vigil.up_bundles = vigil.empty_bundles = 0
+            return None
+        vigil.empty_bundles += 1
+        risen = [body.scored for body in near if body.is_up and area(body.mask) > area(vigil.place) / 3]
+        if not risen:
+            return None
+        vigil.track, vigil.up_bundles = risen[0].region.track, vigil.up_bundles + 1
+        return (EventType.PERSON_RECOVERED, 1 - risen[0].floor) if vigil.up_bundles == _UP_BUNDLES else None
+
+
+def _is_over(vigil: _Vigil) -> bool:
+    if vigil.alarmed:
+        return vigil.up_bundles >= _UP_BUNDLES or vigil.empty_bundles >= _LOST_BUNDLES
+    return vigil.down_s < 0

@@ -1,0 +1,56 @@
+"""From scores to detections, under a camera's tuning."""
+
+from collections.abc import Sequence
+
+from fallwatch.detection.assessment import Detection, Scored
+from fallwatch.detection.bundling import LONGEST_GAP_S
+from fallwatch.detection.falls import FallRule
+from fallwatch.detection.floor import FloorWatch, Sighted
+from fallwatch.detection.observation import Room
+from fallwatch.detection.zones import lies_within
+from fallwatch.events import EventType
+from fallwatch.tuning import Sensitivity, Tuning
+
+FLOOR_THRESHOLD = 0.5
+_UP_THRESHOLD = 0.25
+_ODDS = {Sensitivity.LOW: 1.5, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 1 / 1.5}
+
+
+def at_sensitivity(threshold: float, sensitivity: Sensitivity) -> float:
+    """Scaling the odds keeps any model's threshold between 0 and 1."""
+    scaled = _ODDS[sensitivity] * threshold
+    return scaled / (scaled + 1 - threshold)
+
+
+class Rules:
+    def __init__(self, tuning: Tuning) -> None:
+        self.floor = FloorWatch(tuning.down_after_s)
+        self._falls = FallRule()
+        self._tuning = tuning
+        self._last_s = 0.0
+
+    def judge(self, time_s: float, scores: Sequence[Scored], threshold: float, room: Room | None) -> list[Detection]:
+        elapsed_s, self._last_s = min(max(time_s - self._last_s, 0), LONGEST_GAP_S), time_s
+        threshold = at_sensitivity(threshold, self._tuning.sensitivity)
+        falls = self._falls.falls([s for s in scores if s.fall >= threshold and not self._rests(s)])
+        detections = [Detection(EventType.FALL_DETECTED, time_s, fall.fall) for fall in falls]
+        if room is None:
+            self.floor = FloorWatch(self._tuning.down_after_s)  # this method sees no bodies
+            return detections
+        fallen = {fall.region.track for fall in falls}
+        floor_threshold = at_sensitivity(FLOOR_THRESHOLD, self._tuning.sensitivity)
+        bodies = [
+            Sighted(
+                scored,
+                scored.region.body.mask,
+                is_down=scored.floor >= floor_threshold and not self._rests(scored),
+                is_up=scored.floor < _UP_THRESHOLD or self._rests(scored),
+                has_fallen=scored.region.track in fallen,
+            )
+            for scored in scores
+            if scored.region.body
+        ]
+        return detections + self.floor.update(time_s, elapsed_s, room, bodies)
+
+    def _rests(self, scored: Scored) -> bool:
+        return scored.region.body is not None and lies_within(scored.region.body.mask, self._tuning.rest)

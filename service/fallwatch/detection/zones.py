@@ -1,0 +1,28 @@
+"""A camera's polygons, as pixels."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from fallwatch.tuning import Zones
+from fallwatch.vision.arrays import Box, Mask, area
+
+_WITHIN_SHARE = 0.7
+
+
+@lru_cache(maxsize=256)
+def zone_mask(zones: Zones, shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros(shape, np.uint8)
+    for polygon in zones:  # one at a time, or their overlaps would cancel
+        cv2.fillPoly(mask, [np.rint(np.array(polygon) * shape[::-1]).astype(np.int32)], 1)
+    return mask.view(np.bool_)
+
+
+def lies_within(body: Mask, zones: Zones) -> bool:
+    """Judged by the body's lower half, which bears its weight: someone on the floor in front of a bed overlaps it."""
+    if not zones:
+        return False
+    box = Box.around(body)
+    lower = slice((box.top + box.bottom) // 2, box.bottom)
+    return area(body[lower] & zone_mask(zones, body.shape)[lower]) >= _WITHIN_SHARE * area(body[lower])

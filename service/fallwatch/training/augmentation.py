@@ -1,0 +1,71 @@
+"""One recording as another camera, in another light, might have seen it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import cast
+
+import cv2
+import numpy as np
+from numpy.random import Generator as Random
+
+from fallwatch.capture.frame import Frame, Pixels, Size
+from fallwatch.training.disturbances import some_disturbances
+from fallwatch.vision.arrays import Image
+
+_SHAPES = [(160, 120)] * 5 + [(185, 104)] * 3 + [(104, 185), (120, 160)]
+_RATES_HZ = [15.0] * 6 + [12.5, 12.5, 10, 7.5, 6, 5, 5]
+
+
+def frame_times(random: Random, duration_s: float) -> list[float]:
+    """At a camera's rate, and now and then an uneven one."""
+    rate_hz = random.choice(_RATES_HZ)
+    times = np.arange(0, duration_s, 1 / rate_hz)
+    if rate_hz > 10 and random.random() < 0.2:
+        times = times[random.random(len(times)) > random.uniform(0.1, 0.4)]
+    return [float(time_s) for time_s in times]
+
+
+def picture_size(random: Random) -> Size:
+    return _SHAPES[random.integers(len(_SHAPES))]
+
+
+def reframing(random: Random, source: Size) -> Callable[[Pixels], Pixels]:
+    """Mirrored, further off, stretched, tilted and from another height, in a picture of another shape."""
+    size = picture_size(random)
+    fit = min(size[0] / source[0], size[1] / source[1])
+    scale = fit * (random.uniform(0.9, 1.15) if random.random() < 0.55 else random.uniform(0.45, 0.9))
+    stretch, tilt = math.exp(random.normal(0, 0.1)), math.radians(random.normal(0, 7))
+    cos, sin = math.cos(tilt), math.sin(tilt)
+    centred = np.array([[1, 0, -source[0] / 2], [0, 1, -source[1] / 2], [0, 0, 1]])
+    slanted = np.array([[1, random.normal(0, 0.06), 0], [0, 1, 0], [*random.normal(0, 0.15, 2) / source, 1]])
+    scaled = np.diag([random.choice([-1, 1]) * scale / stretch, scale * stretch, 1])
+    slack = np.maximum(np.array(size) - scale * np.array(source), 0) / 2
+    x, y = np.array(size) / 2 + random.uniform(-1, 1, 2) * slack
+    matrix = np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]]) @ scaled @ slanted @ centred
+    border = [random.uniform(20, 200)]
+    return lambda pixels: cast(Pixels, cv2.warpPerspective(pixels, matrix, size, borderValue=border))
+
+
+def degraded(random: Random, pictures: Iterable[tuple[float, Pixels]], duration_s: float) -> Iterator[Frame]:
+    """With another tone curve, focus and noise, and with things that move but are no person."""
+    is_night = random.random() < 0.3
+    tones = np.linspace(0, 1, 256) ** math.exp(random.normal(0, 0.3))
+    if random.random() < 0.15:
+        tones = 1 - tones  # dark cloth is often bright in infrared
+    contrast = random.uniform(0.3, 0.7) if is_night else random.uniform(0.7, 1.15)
+    curve = (255 * (contrast * tones + random.uniform(-0.1, max(0.0, 0.9 - contrast) / 2))).astype(np.float32)
+    blur_px = random.uniform(0.4, 1.1) if random.random() < 0.3 else 0
+    noise = random.uniform(1.5, 5) if is_night else random.uniform(0.1, 1.2)
+    grain = random.standard_normal(2**17, np.float32) * np.float32(noise)
+    disturbances = None
+    for time_s, pixels in pictures:
+        image = cast(Image, cv2.LUT(pixels, curve))
+        if disturbances is None:
+            disturbances = some_disturbances(random, (image.shape[1], image.shape[0]), duration_s)
+        for disturb in disturbances:
+            image = disturb(image, time_s)
+        if blur_px:
+            image = cast(Image, cv2.GaussianBlur(image, (5, 5), blur_px))
+        start = random.integers(len(grain) - image.size)
+        image += grain[start : start + image.size].reshape(image.shape)
+        yield Frame.of(time_s, np.clip(image, 0, 255).astype(np.uint8))

@@ -1,0 +1,72 @@
+"""Scoring a model, or cross-validating a method."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from fallwatch.classifiers.model import Model
+from fallwatch.detection.rules import at_sensitivity
+from fallwatch.errors import FallwatchError
+from fallwatch.training.examples import extract
+from fallwatch.training.fitting import fit, header_for
+from fallwatch.training.manifest import Clip
+from fallwatch.training.parallel import in_parallel
+from fallwatch.training.recipe import Recipe
+from fallwatch.training.runs import CURVE_THRESHOLDS, Run, run_clip
+from fallwatch.training.scoring import Mistake, Score, mistakes, score
+from fallwatch.tuning import Sensitivity
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    threshold: float
+    caught: int
+    false_alarms: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    title: str
+    threshold: float
+    total: Score
+    sites: dict[str, Score]
+    sensitivities: dict[Sensitivity, Score]
+    curve: list[CurvePoint]
+    mistakes: list[Mistake]
+
+
+def held_out_models(clips: Sequence[Clip], recipe: Recipe, cache: Path | None, jobs: int | None) -> dict[str, Model]:
+    """By the site that each has never seen."""
+    sites = sorted({clip.site for clip in clips})
+    if "" in sites or len(sites) < 2:
+        raise FallwatchError(
+            "cross-validation leaves out one site at a time: give each clip a site, and use at least 2"
+        )
+    examples, header = extract(clips, recipe, cache, jobs), header_for(recipe, "held out")
+    tasks = [partial(fit, [e for e in examples if e.site != site], header, recipe.seed, jobs) for site in sites]
+    return dict(zip(sites, in_parallel("Training without each site", tasks, jobs=1), strict=True))
+
+
+def evaluate(title: str, clips: Sequence[Clip], models: Mapping[str, Model], jobs: int | None) -> Evaluation:
+    """Each clip is scored by the model given for its site. They share one threshold."""
+    runs = in_parallel("Scoring", [partial(run_clip, models[clip.site], clip) for clip in clips], jobs)
+    (threshold,) = {model.threshold for model in models.values()}
+    sites = sorted({clip.site for clip in clips} - {""})
+    return Evaluation(
+        title,
+        threshold,
+        total=score(runs),
+        sites={site: score([run for run in runs if run.clip.site == site]) for site in sites},
+        sensitivities={
+            level: score(runs, None if level is Sensitivity.NORMAL else at_sensitivity(threshold, level), level)
+            for level in Sensitivity
+        },
+        curve=[_curve_point(runs, at) for at in CURVE_THRESHOLDS],
+        mistakes=[mistake for run in runs for mistake in mistakes(run)],
+    )
+
+
+def _curve_point(runs: Sequence[Run], threshold: float) -> CurvePoint:
+    scored = score(runs, threshold)
+    return CurvePoint(threshold, scored.caught, scored.false_alarms)

@@ -1,0 +1,86 @@
+"""The list of labelled clips."""
+
+from collections.abc import Generator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from fallwatch.address import Layout
+from fallwatch.capture.decoding import read_file
+from fallwatch.capture.frame import Frame
+from fallwatch.errors import FallwatchError, explain
+from fallwatch.spreadsheet import MAX_TABLE_BYTES, Row, read_csv, read_workbook
+
+_WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
+
+
+class Label(StrEnum):
+    FALL = "fall"
+    FLOOR = "floor"  # lying down on the floor on purpose
+    DAILY = "daily"
+
+
+_AnyCase = BeforeValidator(str.lower)
+Seconds = Annotated[float, BeforeValidator(lambda cell: str(cell).replace(",", ".")), Field(ge=0, allow_inf_nan=False)]
+
+
+class Clip(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    file: str  # as the manifest names it
+    path: Path
+    label: Annotated[Label, _AnyCase]
+    fall_start_s: Seconds | None = None
+    fall_end_s: Seconds | None = None
+    site: Annotated[str, _AnyCase] = ""
+    layout: Annotated[Layout, _AnyCase] = Layout.COLOUR
+
+    @property
+    def fall(self) -> tuple[float, float] | None:
+        """Its start and end."""
+        return None if self.fall_start_s is None or self.fall_end_s is None else (self.fall_start_s, self.fall_end_s)
+
+    def frames(self) -> Generator[Frame]:
+        return read_file(self.path, self.layout)
+
+    @model_validator(mode="after")
+    def _has_times_if_it_is_a_fall(self) -> Self:
+        if self.label is not Label.FALL:
+            if self.fall_start_s is not None or self.fall_end_s is not None:
+                raise ValueError(f"has a fall's times, but the label {self.label}")
+        elif self.fall is None:
+            raise ValueError("a fall needs fall_start_s and fall_end_s")
+        elif self.fall[0] >= self.fall[1]:
+            raise ValueError("fall_end_s must come after fall_start_s")
+        return self
+
+
+def read_manifest(path: Path) -> list[Clip]:
+    """Files are named from the manifest's own folder."""
+    with path.open("rb") as file:
+        data = file.read(MAX_TABLE_BYTES + 1)
+    read = read_workbook if path.suffix.lower() in _WORKBOOKS else read_csv
+    try:
+        clips: dict[Path, Clip] = {}
+        for row in read(data, ["file", "label"]):
+            clip = _clip(row, path.parent)
+            if clips.setdefault(clip.path, clip) is not clip:
+                raise FallwatchError(f"row {row.number}: {clip.file} is listed twice")
+    except FallwatchError as error:
+        raise FallwatchError(f"{path}: {error}") from None
+    if not clips:
+        raise FallwatchError(f"{path}: lists no clips")
+    return list(clips.values())
+
+
+def _clip(row: Row, folder: Path) -> Clip:
+    path = folder / row.cells.get("file", "").replace("\\", "/")
+    try:
+        clip = Clip.model_validate(row.cells | {"path": path.resolve()})
+    except ValidationError as error:
+        raise FallwatchError(f"row {row.number}: {explain(error)}") from None
+    if not clip.path.exists():
+        raise FallwatchError(f"row {row.number}: {path}: no such file")
+    return clip

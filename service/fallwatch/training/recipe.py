@@ -1,0 +1,15 @@
+"""Everything that decides a model, besides its clips."""
+
+from pydantic import BaseModel, ConfigDict
+
+from fallwatch.classifiers.methods import FallParameters, Parameters
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    parameters: Parameters = FallParameters()
+    threshold: float | None = None  # None takes the method's usual one
+    seed: int = 0
+    variations: int = 10  # of each clip, for method fall
+    drawn: int = 60  # scenes of each story, for method fall

@@ -1,0 +1,70 @@
+"""The kinds of array that the stages hand to each other, and boxes within them."""
+
+from typing import NamedTuple, Self, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.float32]  # grey levels, 0 to 255
+Mask = NDArray[np.bool_]
+Vector = NDArray[np.float32]
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int  # one past the last column
+    bottom: int
+
+    @classmethod
+    def around(cls, mask: Mask) -> Self:
+        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+        return cls(x, y, x + width, y + height)
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        return slice(max(self.top, 0), self.bottom), slice(max(self.left, 0), self.right)
+
+    def grown(self, margin: int) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def gaps(self, other: "Box") -> tuple[int, int]:
+        """The space between two boxes, across and down. It is negative where they overlap."""
+        return (
+            max(self.left, other.left) - min(self.right, other.right),
+            max(self.top, other.top) - min(self.bottom, other.bottom),
+        )
+
+
+def area(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
+
+
+def dilated(mask: Mask, radius: int) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * radius + 1,) * 2, np.uint8)).view(np.bool_)
+
+
+def despeckled(mask: Mask) -> Mask:
+    """Without the pixels that have few neighbours, which are noise."""
+    neighbours = cv2.boxFilter(mask.view(np.uint8), -1, (3, 3), normalize=False)
+    return mask & (neighbours >= 5)
+
+
+def edge_strength(image: Image) -> Image:
+    """In grey levels per pixel."""
+    across, down = (cv2.Sobel(image, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
+    return cast(Image, cv2.magnitude(across, down))
+
+
+def shifted(image: Image, shift: tuple[float, float]) -> Image:
+    matrix = np.array([[1, 0, shift[0]], [0, 1, shift[1]]], np.float32)
+    return cast(Image, cv2.warpAffine(image, matrix, image.shape[::-1], borderMode=cv2.BORDER_REPLICATE))
