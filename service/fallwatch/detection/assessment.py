@@ -1,12 +1,15 @@
 """What the forests make of a bundle, and what follows from it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from fallwatch.classifiers.model import Model
 from fallwatch.detection.observation import Bundle, Region
 from fallwatch.events import EventType
+from fallwatch.vision.arrays import Vector
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,11 @@ class Detection:
     type: EventType
     time_s: float
     confidence: float
+    features: Vector = field(compare=False, repr=False)  # a row for each bundle that it rests on
+
+    @classmethod
+    def of(cls, type: EventType, time_s: float, confidence: float, grounds: Sequence[Scored]) -> Self:
+        return cls(type, time_s, confidence, np.stack([scored.region.features for scored in grounds]))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 from fallwatch.detection.assessment import Scored
 from fallwatch.detection.observation import Region
@@ -28,21 +27,21 @@ class _Told:
 
 class FallRule:
     def __init__(self) -> None:
-        self._runs: dict[int | None, list[float]] = {}
+        self._runs: dict[int | None, list[Scored]] = {}
         self._told: list[_Told] = []
 
-    def falls(self, positives: Sequence[Scored]) -> list[Scored]:
-        """The new falls among one bundle's positives, each with the mean score of its run."""
+    def falls(self, positives: Sequence[Scored]) -> list[list[Scored]]:
+        """The new falls among one bundle's positives, each as its run of three."""
         earlier, self._runs = self._runs, {}
         self._told = [replace(told, calm=told.calm + 1) for told in self._told if told.calm < CALM_BUNDLES]
         falls = []
         for scored in positives:
             region = scored.region
             run = earlier.get(region.track) or earlier.get(region.parent, [])
-            run = self._runs[region.track] = [*run, scored.fall][-POSITIVES_IN_A_ROW:]
+            run = self._runs[region.track] = [*run, scored][-POSITIVES_IN_A_ROW:]
             if told := next((told for told in self._told if told.covers(region)), None):
                 told.calm = 0
             elif len(run) == POSITIVES_IN_A_ROW:
                 self._told.append(_Told(region.track, Box.around(region.body.mask) if region.body else None))
-                falls.append(replace(scored, fall=fmean(run)))
+                falls.append(run)
         return falls

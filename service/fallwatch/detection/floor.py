@@ -76,9 +76,11 @@ class FloorWatch:
         detections = []
         for vigil in self._vigils:
             near = [body for body in bodies if vigil.lies_in(body)]
-            found = self._watch(vigil, near, room) if vigil.alarmed else self._time(vigil, near, elapsed_s)
-            if found:
-                detections.append(Detection(found[0], time_s, found[1]))
+            if vigil.alarmed:
+                if risen := self._recovery(vigil, near, room):
+                    detections.append(Detection.of(EventType.PERSON_RECOVERED, time_s, 1 - risen.floor, [risen]))
+            elif down := self._overdue(vigil, near, elapsed_s):
+                detections.append(Detection.of(EventType.PERSON_DOWN, time_s, down.floor, [down]))
         self._vigils = [vigil for vigil in self._vigils if not _is_over(vigil)]
         return detections
 
@@ -93,15 +95,15 @@ class FloorWatch:
         vigil.follow(body, room)
         self._vigils = [*(other for other in self._vigils if not other.lies_in(body)), vigil]
 
-    def _time(self, vigil: _Vigil, near: Sequence[Sighted], elapsed_s: float) -> tuple[EventType, float] | None:
-        down = [body.scored.floor for body in near if body.is_down]
+    def _overdue(self, vigil: _Vigil, near: Sequence[Sighted], elapsed_s: float) -> Scored | None:
+        down = [body.scored for body in near if body.is_down]
         vigil.down_s += elapsed_s if down else -_DOUBT_RATE * elapsed_s
         if not down or vigil.down_s < self._down_after_s:
             return None
         vigil.alarmed = True
-        return EventType.PERSON_DOWN, max(down)
+        return down[0]
 
-    def _watch(self, vigil: _Vigil, near: Sequence[Sighted], room: Room) -> tuple[EventType, float] | None:
+    def _recovery(self, vigil: _Vigil, near: Sequence[Sighted], room: Room) -> Scored | None:
         if not vigil.is_empty(room):
             vigil.up_bundles = vigil.empty_bundles = 0
             return None
@@ -110,7 +112,7 @@ class FloorWatch:
         if not risen:
             return None
         vigil.track, vigil.up_bundles = risen[0].region.track, vigil.up_bundles + 1
-        return (EventType.PERSON_RECOVERED, 1 - risen[0].floor) if vigil.up_bundles == _UP_BUNDLES else None
+        return risen[0] if vigil.up_bundles == _UP_BUNDLES else None
 
 
 def _is_over(vigil: _Vigil) -> bool:

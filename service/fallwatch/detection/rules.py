@@ -1,6 +1,7 @@
 """From scores to detections, under a camera's tuning."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from fallwatch.detection.assessment import Detection, Scored
 from fallwatch.detection.bundling import LONGEST_GAP_S
@@ -33,11 +34,11 @@ class Rules:
         elapsed_s, self._last_s = min(max(time_s - self._last_s, 0), LONGEST_GAP_S), time_s
         threshold = at_sensitivity(threshold, self._tuning.sensitivity)
         falls = self._falls.falls([s for s in scores if s.fall >= threshold and not self._rests(s)])
-        detections = [Detection(EventType.FALL_DETECTED, time_s, fall.fall) for fall in falls]
+        detections = [Detection.of(EventType.FALL_DETECTED, time_s, fmean(s.fall for s in run), run) for run in falls]
         if room is None:
             self.floor = FloorWatch(self._tuning.down_after_s)  # this method sees no bodies
             return detections
-        fallen = {fall.region.track for fall in falls}
+        fallen = {run[-1].region.track for run in falls}
         floor_threshold = at_sensitivity(FLOOR_THRESHOLD, self._tuning.sensitivity)
         bodies = [
             Sighted(
