@@ -44,9 +44,9 @@ def test_paths_are_relative_to_the_file_and_the_command_line_goes_first(load, tm
     assert load(text, data_dir=Path("elsewhere")).data_dir == Path("elsewhere")
 
 
-def test_every_camera_has_one_worker(load):
-    config = load("workers: 2\ncameras: {a: &c {source: 'demo://'}, b: {<<: *c, worker: annex}, c: *c, d: *c}")
-    assert config.camera_workers == {"a": "local-1", "b": "annex", "c": "local-2", "d": "local-1"}
+def test_cameras_share_settings_and_keep_silhouettes_by_default(load):
+    config = load("cameras: {a: &c {source: 'demo://', ward: East}, b: {<<: *c, worker: annex}}")
+    assert [(camera.ward, camera.privacy) for camera in config.cameras.values()] == [("East", "silhouette")] * 2
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,7 @@ def test_every_camera_has_one_worker(load):
         (CAMERA.replace("0123", "!hunter2"), "line 5: quote a value"),
         ("cameras: {a: {source: 'admin:hunter2@camera/sub'}}", "must start with rtsp://"),
         ("webhooks: [{url: 'http://a.invalid', secret: hunter2}]", "webhooks.0.secret: must be whsec_"),
+        ("channels: [{kind: mqtt, url: 'mqtt://a:hunter2@broker.invalid'}]", "channels.0.url: must be mqtt://HOST"),
         ("listen: 8000", "listen: must be HOST:PORT"),
         ("- a list", "must hold keys"),
         ("cameras: &a [*a]", "refers to itself"),

@@ -1,66 +1,19 @@
 """What a site can set."""
 
-import base64
-import binascii
 import os
 import re
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    HttpUrl,
-    JsonValue,
-    PlainSerializer,
-    SecretStr,
-    SerializationInfo,
-    ValidationError,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import AfterValidator, Field, HttpUrl, JsonValue, SecretStr, ValidationInfo, field_validator
 
 from fallwatch.address import Address, Layout
-from fallwatch.events import EventType
+from fallwatch.channel_config import ChannelConfig
 from fallwatch.tuning import Tuning
+from fallwatch.values import DEFAULT_WARD, Label, Line, Name, Privacy, Secret, Strict
 
-REVEAL = "reveal"  # as the context of a dump, the one way to write secrets out
 LOCAL_WORKER_PREFIX = "local-"
 _MOST_DEFAULT_WORKERS = 4
-_SHORTEST_KEY_BYTES = 16
-
-
-def _dump_secret(secret: SecretStr, info: SerializationInfo) -> str:
-    return secret.get_secret_value() if info.context == REVEAL else str(secret)
-
-
-def check_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", name):
-        raise ValueError("use up to 64 ASCII letters, digits, dots, dashes and underscores")
-    return name
-
-
-def _check_url(url: SecretStr) -> SecretStr:
-    try:
-        return SecretStr(str(HttpUrl(url.get_secret_value())))
-    except ValidationError:
-        raise ValueError("must be a valid URL that starts with http:// or https://") from None
-
-
-def _check_signing_secret(secret: SecretStr) -> SecretStr:
-    text = secret.get_secret_value().removeprefix("whsec_").rstrip("=")
-    try:
-        key = base64.b64decode(text.encode() + b"=" * (-len(text) % 4), validate=True)
-    except (binascii.Error, UnicodeError):
-        key = b""
-    if len(key) < _SHORTEST_KEY_BYTES:
-        raise ValueError(
-            f"must be whsec_ and {_SHORTEST_KEY_BYTES} or more bytes in base64; "
-            "make one with: echo whsec_$(openssl rand -base64 32)"
-        )
-    return secret
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
@@ -69,20 +22,11 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return info.context / path if isinstance(info.context, Path) else path
 
 
-Name = Annotated[str, AfterValidator(check_name)]
-Secret = Annotated[SecretStr, PlainSerializer(_dump_secret)]
-WebhookUrl = Annotated[Secret, AfterValidator(_check_url)]
-SigningSecret = Annotated[Secret, AfterValidator(_check_signing_secret)]
-EventTypes = Annotated[tuple[EventType, ...], Field(min_length=1, max_length=64)]
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
-
-
 class CameraConfig(Strict, Tuning):
     source: Secret = Field(min_length=1)
-    name: str | None = Field(default=None, max_length=100)
+    name: Line | None = None
+    ward: Label = DEFAULT_WARD
+    privacy: Privacy = Privacy.SILHOUETTE
     username: Secret | None = None
     password: Secret | None = None
     layout: Layout = Layout.COLOUR
@@ -103,7 +47,7 @@ class CameraConfig(Strict, Tuning):
 
     def event_data(self, camera_id: str) -> dict[str, JsonValue]:
         """What every event about this camera says."""
-        data: dict[str, JsonValue] = {"camera": camera_id, "camera_name": self.title(camera_id)}
+        data: dict[str, JsonValue] = {"camera": camera_id, "camera_name": self.title(camera_id), "ward": self.ward}
         return data | {"test": True} if self.is_simulated else data
 
     @field_validator("source")
@@ -123,27 +67,21 @@ class CameraConfig(Strict, Tuning):
         return worker
 
 
-class WebhookConfig(Strict):
-    url: WebhookUrl
-    secret: SigningSecret
-    events: EventTypes | None = None  # None is every type, those of later releases too
-
-    @property
-    def origin(self) -> str:
-        """The part of the URL that is safe to show, as many receivers keep a key in the path."""
-        return str(Address(self.url.get_secret_value()))
-
-    def wants(self, type: EventType) -> bool:
-        return self.events is None or type in self.events
+class Retention(Strict):
+    keep_days: float = Field(default=14, gt=0, le=3650)
+    max_mb: int = Field(default=2048, ge=1)
 
 
 class Config(Strict):
     listen: str = "127.0.0.1:8000"
+    public_url: HttpUrl | None = None
     data_dir: Annotated[Path, AfterValidator(_beside_the_file)] = Path("data")
     database: Secret | None = None
     workers: int | None = Field(default=None, ge=1, le=64)
-    cameras: dict[Name, CameraConfig] = {}
-    webhooks: tuple[WebhookConfig, ...] = ()
+    cameras: dict[Name, CameraConfig] = Field(default_factory=dict)
+    webhooks: tuple[ChannelConfig, ...] = ()
+    channels: tuple[ChannelConfig, ...] = ()
+    evidence: Retention = Retention()
 
     @property
     def host_and_port(self) -> tuple[str, int]:
@@ -156,21 +94,15 @@ class Config(Strict):
 
     @property
     def local_workers(self) -> list[str]:
-        count = self.workers or max(1, min(len(self.local_cameras), os.cpu_count() or 1, _MOST_DEFAULT_WORKERS))
+        """Those that may run. Each starts once it is given a camera."""
+        count = self.workers or min(os.cpu_count() or 1, _MOST_DEFAULT_WORKERS)
         return [f"{LOCAL_WORKER_PREFIX}{number + 1}" for number in range(count)]
-
-    @property
-    def camera_workers(self) -> dict[str, str]:
-        """Each camera's one worker: the one it names, or else the next of the service's own in turn."""
-        local = self.local_workers
-        dealt = {camera_id: local[turn % len(local)] for turn, camera_id in enumerate(self.local_cameras)}
-        return {camera_id: camera.worker or dealt[camera_id] for camera_id, camera in self.cameras.items()}
 
     def with_demo_room(self) -> Self:
         camera_id = "demo"
         while camera_id in self.cameras:  # the demo never takes a real camera's place
             camera_id += "-room"
-        room = CameraConfig(source=SecretStr("demo://"), name="Demo room")
+        room = CameraConfig(source=SecretStr("demo://"), name="Demo room", ward="Demo")
         return self.model_copy(update={"cameras": self.cameras | {camera_id: room}})
 
     @field_validator("listen")
@@ -190,9 +122,10 @@ class Config(Strict):
                 cameras[camera_id] = camera.model_copy(update={"source": SecretStr(str(path))})
         return cameras
 
-    @field_validator("webhooks")
+    @field_validator("webhooks", "channels")
     @classmethod
-    def _differ(cls, webhooks: tuple[WebhookConfig, ...]) -> tuple[WebhookConfig, ...]:
-        if len({webhook.url for webhook in webhooks}) < len(webhooks):
+    def _differ(cls, channels: tuple[ChannelConfig, ...], info: ValidationInfo) -> tuple[ChannelConfig, ...]:
+        urls = [channel.url for channel in (*info.data.get("webhooks", ()), *channels)]
+        if len(set(urls)) < len(urls):
             raise ValueError("two have the same url")
-        return webhooks
+        return channels

@@ -1,10 +1,28 @@
 """Failures that a user can put right, told in one line."""
 
+from typing import TypeVar
+
 from pydantic import ValidationError
+
+Thing = TypeVar("Thing")
 
 
 class FallwatchError(Exception):
     """Its message is shown as it is, so it names the cause and holds no secret."""
+
+
+class Conflict(FallwatchError):
+    """The request is sound, but not for things as they stand."""
+
+
+class NotFound(FallwatchError):
+    pass
+
+
+def found(thing: Thing | None, kind: str) -> Thing:
+    if thing is None:
+        raise NotFound(f"no such {kind}")
+    return thing
 
 
 def explain(error: ValidationError) -> str:

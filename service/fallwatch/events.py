@@ -18,13 +18,19 @@ class EventType(StrEnum):
     CAMERA_OFFLINE = "camera.offline"
     CAMERA_DEGRADED = "camera.degraded"
     CAMERA_ONLINE = "camera.online"
+    ALARM_ACKNOWLEDGED = "alarm.acknowledged"
+    ALARM_ESCALATED = "alarm.escalated"
+    ALARM_RESOLVED = "alarm.resolved"
     MODEL_ACTIVATED = "model.activated"
     SYSTEM_FAULT = "system.fault"
-    WEBHOOK_TEST = "webhook.test"
+    CHANNEL_TEST = "channel.test"
 
     @property
     def is_about_a_person(self) -> bool:
         return self in {EventType.FALL_DETECTED, EventType.PERSON_DOWN, EventType.PERSON_RECOVERED}
+
+
+FALL_TYPES = (EventType.FALL_DETECTED, EventType.PERSON_DOWN)
 
 
 def utc_now() -> datetime:
@@ -36,10 +42,9 @@ def new_id() -> str:
 
 
 def _in_utc(moment: datetime) -> datetime:
-    try:
-        return moment.astimezone(UTC)
-    except OverflowError:
-        raise ValueError("is out of range") from None
+    if not 1000 < moment.year < 9000:  # so that no sum with it overflows
+        raise ValueError("is out of range")
+    return moment.astimezone(UTC)
 
 
 def _depth(value: JsonValue) -> int:
@@ -75,10 +80,37 @@ class Event(BaseModel):
     def new(cls, type: EventType, at: datetime, **data: JsonValue) -> Self:
         return cls(id=new_id(), type=type, timestamp=at, data=data)
 
+    def text(self, key: str) -> str | None:
+        value = self.data.get(key)
+        return value if isinstance(value, str) else None
+
+    def saying(self, **data: JsonValue) -> Self:
+        return self.model_copy(update={"data": self.data | data})
+
     @property
     def camera(self) -> str | None:
-        camera = self.data.get("camera")
-        return camera if isinstance(camera, str) else None
+        return self.text("camera")
+
+    @property
+    def ward(self) -> str | None:
+        return self.text("ward")
+
+    @property
+    def is_suppressed(self) -> bool:
+        """It is kept in the log, and sent to nobody."""
+        return "suppressed" in self.data
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.type.is_about_a_person or self.data.get("alarm_type") in FALL_TYPES
+
+    @property
+    def calls_for_staff(self) -> bool:
+        if self.is_test and not self.data.get("drill"):
+            return False
+        if self.type is EventType.CAMERA_OFFLINE:
+            return "alarm_id" in self.data
+        return self.type in (*FALL_TYPES, EventType.ALARM_ESCALATED, EventType.SYSTEM_FAULT)
 
     @property
     def is_test(self) -> bool:

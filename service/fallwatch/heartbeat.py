@@ -5,7 +5,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from fallwatch.config import CameraConfig, Name
+from fallwatch.config import CameraConfig
+from fallwatch.errands import Errand
+from fallwatch.values import Name
 
 HEARTBEAT_S = 1.0
 FRAME_TIME_BOUNDS_S = (0.0005, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)  # 0.1 s is a frame's budget
@@ -30,6 +32,7 @@ class CameraReport(BaseModel):
     """Counts run from the worker's start."""
 
     health: Health | None  # None until the first frame or the first failure
+    someone_is_down: bool | None = None  # None until this detector has seen someone down: it may have come too late
     dropped_frames: Count
     connection_failures: Count
     analysis_s: Seconds
@@ -42,6 +45,7 @@ class CameraReport(BaseModel):
 class Heartbeat(BaseModel):
     identity: Id  # outlasts a restart, and tells apart two machines that were given one name
     started_at_s: Seconds  # Unix time
+    sent_at_s: Seconds | None = None  # the same, to compare clocks
     cpu_s: Seconds
     spooled_events: Count
     model: Id | None
@@ -51,3 +55,4 @@ class Heartbeat(BaseModel):
 class Assignment(BaseModel):
     model: Id
     cameras: dict[Name, CameraConfig]
+    errands: list[Errand] = []

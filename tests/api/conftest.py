@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 
 from tests.support.receiver import Receiver
@@ -10,7 +12,12 @@ def service(tmp_path_factory):
     camera = {"source": "rtsp://127.0.0.1/password=in-the-path", "password": "hunter2", "worker": "annex"}
     with (
         Receiver() as receiver,
-        Service(tmp_path_factory.mktemp("api"), cameras={"annex-1": camera}, webhooks=[receiver.config]) as service,
+        Service(
+            tmp_path_factory.mktemp("api"),
+            cameras={"annex-1": camera},
+            webhooks=[receiver.config],
+            public_url="https://fallwatch.example",
+        ) as service,
     ):
         yield service
         assert "Traceback" not in service.log
@@ -21,9 +28,24 @@ def subscribe(service):
     added = []
 
     def add(config):
-        added.append(service.api.post("/webhooks", json=config).raise_for_status().json())
+        added.append(service.api.post("/channels", json=config).raise_for_status().json())
         return added[-1]
 
     yield add
     for webhook in added:
-        service.api.delete(f"/webhooks/{webhook['id']}")
+        service.api.delete(f"/channels/{webhook['id']}")
+
+
+@pytest.fixture
+def add_camera(service):
+    """In a ward of its own, and given to a worker that never comes."""
+    ward, added = f"Ward {uuid4().hex[:6]}", []
+
+    def add(**keys):
+        defaults = {"id": uuid4().hex, "source": "rtsp://127.0.0.1/never-opened", "worker": "absent", "ward": ward}
+        added.append(service.post("/cameras", **defaults | keys))
+        return added[-1]
+
+    yield add
+    for camera in added:
+        service.api.delete(f"/cameras/{camera['id']}")

@@ -17,8 +17,8 @@ def test_an_event_reported_many_times_at_once_is_one_alarm(service):
 
 
 def test_falls_and_people_down_raise_alarms_that_page_newest_first(service):
-    for type in ("fall.detected", "person.down", "person.recovered", "fall.detected"):
-        service.report(type, camera="paged")
+    for minute, type in enumerate(("fall.detected", "person.down", "person.recovered", "fall.detected")):
+        service.post("/events", **event(type, camera="paged") | {"timestamp": f"2026-01-01T12:0{minute}:00Z"})
     first = service.api.get("/alarms", params={"camera": "paged", "limit": 2}).json()
     second = service.api.get("/alarms", params={"camera": "paged", "limit": 2, "cursor": first["next"]}).json()
     types = [alarm["type"] for alarm in first["items"] + second["items"]]
@@ -46,6 +46,7 @@ def test_a_websocket_with_no_cursor_or_one_from_beyond_the_log_starts_now(servic
     ("change", "cause"),
     [
         ({"type": "fall"}, "type"),
+        ({"type": "alarm.resolved"}, "answered at /alarms"),
         ({"data": {}}, "needs data.camera"),
         ({"timestamp": "2026-01-01T12:00:00"}, "timezone"),
         ({"timestamp": "0001-01-01T00:00:00+14:00"}, "out of range"),
@@ -77,3 +78,18 @@ def test_a_name_cannot_forge_a_line_of_the_log_or_of_the_metrics(service):
     service.report(camera=camera)
     wait_for(lambda: 'ALARM fall.detected: a"} 1 forged' in service.log)
     assert service.metric("alarms_total", camera=camera) == 1
+
+
+def test_a_reporter_cannot_silence_its_own_fall_or_pass_it_off_as_a_drill(service):
+    fall = service.report(suppressed="snoozed", drill=True, alarm_id="mine")
+    assert fall["data"].keys() == {"camera", "alarm_id"}
+    assert not service.get(f"/alarms/{fall['data']['alarm_id']}")["drill"]
+
+
+def test_a_pulse_comes_in_a_quiet_night_and_tells_of_changes_that_are_no_event(service):
+    with service.socket("?pulse=true") as socket:
+        first, _ = next_event(socket, "pulse"), next_event(socket, "pulse")
+        service.post("/tokens", name="pulse", role="read_only")
+        revision = service.get("/board")["revision"]
+        assert revision > first["revision"]
+        wait_for(lambda: next_event(socket, "pulse")["revision"] >= revision)

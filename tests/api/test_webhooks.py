@@ -30,14 +30,18 @@ def test_a_failing_receiver_raises_one_fault_and_gets_its_events_at_a_corrected_
         falls = [service.report(), service.report()]
 
         def faults():
-            return [fault for fault in service.events("system.fault") if fault["data"].get("webhook_id") == webhook_id]
+            return [fault for fault in service.events("system.fault") if fault["data"].get("channel_id") == webhook_id]
 
         wait_for(lambda: len(failing.events("fall.detected", status=500)) >= 6 and faults())
         assert service.api.get(f"/webhooks/{webhook_id}").json()["error"] == "answered 500"
+        assert webhook_id in [channel["id"] for channel in service.get("/board")["failing_channels"]]
         assert service.metric("delivery_failures_total") >= 5
         service.api.patch(f"/webhooks/{webhook_id}", json={"url": sound.url}).raise_for_status()
         wait_for(lambda: all(fall in sound.events() for fall in falls))
         (fault,) = faults()
+        wait_for(lambda: not service.get(f"/webhooks/{webhook_id}")["failing"])
+        log = {entry["cursor"]: entry for entry in service.items(f"/webhooks/{webhook_id}/deliveries")}
+        assert log[falls[0]["cursor"]]["attempts"] > 3
         assert "key-in-the-path" not in fault["data"]["reason"]
 
 
@@ -45,7 +49,7 @@ def test_the_test_button_tells_the_outcome_and_follows_no_redirect(service, subs
     with Receiver() as receiver, Receiver() as elsewhere:
         test = f"/webhooks/{subscribe(receiver.config)['id']}/test"
         assert service.api.post(test).json() == {"delivered": True, "error": None}
-        assert receiver.events("webhook.test")[0]["data"] == {"test": True}
+        assert receiver.events("channel.test")[0]["data"] == {"test": True}
         receiver.status, receiver.headers = 307, {"Location": elsewhere.url}
         assert service.api.post(test).json() == {
             "delivered": False,

@@ -24,6 +24,7 @@ def complaint(folder, *arguments, **variables):
         ("cameras: {a: {source: fallwatch.yaml}}", "cameras.a.source: fallwatch.yaml: "),
         ("cameras: {a: {source: 'gopher://127.0.0.1'}}", "gopher:// is not a kind of source"),
         ("data_dir: fallwatch.yaml", "it is not a folder"),
+        ("channels: [{kind: apprise, url: 'pigeon://loft'}]", "channels.0.url: Apprise knows no such service"),
         ("database: nonsense", "database: must be a URL"),
     ],
 )

@@ -4,10 +4,9 @@ import signal
 import subprocess
 
 from tests.support.footage import moving_block
-from tests.support.models import constant_model
 from tests.support.receiver import Receiver
 from tests.support.rtsp import running
-from tests.support.service import FALLWATCH, Service, environment, event, is_running
+from tests.support.service import FALLWATCH, Service, environment, event, is_running, next_event
 from tests.support.waiting import DEADLINE_S, wait_for
 
 
@@ -26,21 +25,26 @@ def test_the_outbox_survives_a_killed_service_whose_worker_ends_with_it(tmp_path
         wait_for(lambda: service.metric("deliveries_pending") == 0)
 
 
-def test_an_alarm_goes_out_while_the_disk_takes_no_writes_and_is_recorded_afterwards(tmp_path):
+def test_a_disk_that_takes_no_writes_costs_no_alarm_which_is_recorded_afterwards(tmp_path):
     cameras = {"a": {"source": str(moving_block(tmp_path / "clip.mp4"))}}
     with Receiver() as receiver, Service(tmp_path, cameras=cameras, webhooks=[receiver.config]) as service:
+        nurse = service.new_user("Ann")
         wait_for(lambda: receiver.events("camera.online") and service.metric("deliveries_pending") == 0)
         limits = resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE)
-        resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
-        fall = event()
-        assert [service.api.post("/events", json=fall).status_code for _ in range(3)] == [503] * 3
+        with service.socket() as socket:
+            resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+            fall = event()
+            assert [service.api.post("/events", json=fall).status_code for _ in range(3)] == [503] * 3
+            wait_for(lambda: fall["id"] in [sent["id"] for sent in receiver.events()])
+            wait_for(lambda: next_event(socket, "fall.detected")["id"] == fall["id"])
         assert "the database failed" in wait_for(lambda: receiver.events("system.fault"))[0]["data"]["reason"]
         assert [sent["id"] for sent in receiver.events()].count(fall["id"]) == 1
-        assert service.api.get("/readyz").status_code == 503
+        assert fall["id"] in [sent["id"] for sent in nurse.get("/board").json()["unrecorded"]]
+        wait_for(lambda: service.api.get("/readyz").status_code == 503)
 
         resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, limits)
-        assert service.api.post("/events", json=fall).status_code == 201
-        wait_for(lambda: service.camera("a")["status"] == "online")
+        wait_for(lambda: service.items("/alarms", camera=fall["data"]["camera"]))
+        wait_for(lambda: not service.get("/board")["unrecorded"] and service.camera("a")["status"] == "online")
         assert len(service.worker_pids) == 1
 
 
@@ -76,8 +80,7 @@ def test_a_worker_elsewhere_needs_the_token_and_a_name_of_its_own_and_outlasts_t
             started = service.metric("worker_start_time_seconds", worker="annex")
             service.stop()
             service.start()
-            service.upload(constant_model(1).to_bytes())
-            assert wait_for(lambda: service.items("/alarms"))[0]["camera"] == "a"
+            wait_for(lambda: service.camera("a")["status"] == "online")
             assert service.metric("worker_start_time_seconds", worker="annex") == started
             worker.terminate()
             assert worker.wait(DEADLINE_S) == 0

@@ -1,6 +1,6 @@
 import signal
 
-from tests.support.footage import moving_block
+from tests.support.footage import moving_block, played
 from tests.support.receiver import Receiver
 from tests.support.rtsp import PASSWORD, USERNAME, free_port, rtsp_camera
 from tests.support.service import Service, is_running, next_event
@@ -16,20 +16,26 @@ def test_a_real_fall_on_a_real_stream_reaches_a_webhook_and_a_websocket(falls_di
     with (
         rtsp_camera(program, falls_dir / "le2i/Office/video_07.mp4", tmp_path, port),
         Receiver() as receiver,
-        Service(tmp_path, cameras={"room-12": camera_at(port)}, webhooks=[receiver.config]) as service,
+        Service(
+            tmp_path, cameras={"room-12": camera_at(port) | {"privacy": "blurred"}}, webhooks=[receiver.config]
+        ) as service,
         service.socket("?after=0") as socket,
     ):
         fall = next_event(socket, "fall.detected")
         assert wait_for(lambda: receiver.events("fall.detected"))[0] == fall
-        assert fall["data"].keys() == {"camera", "camera_name", "confidence", "alarm_id"}
-        assert service.api.get(f"/alarms/{fall['data']['alarm_id']}").json() == {
-            "id": fall["data"]["alarm_id"],
-            "type": "fall.detected",
-            "camera": "room-12",
-            "state": "open",
-            "raised_at": fall["timestamp"],
-            "test": False,
+        assert fall["data"].keys() - {"late", "received_at"} == {
+            "camera",
+            "camera_name",
+            "ward",
+            "confidence",
+            "alarm_id",
         }
+        path = f"/alarms/{fall['data']['alarm_id']}"
+        expected = {"type": "fall.detected", "camera": "room-12", "state": "open", "raised_at": fall["timestamp"]}
+        assert expected.items() <= service.get(path).items()
+        wait_for(lambda: len(service.get(path)["evidence"]) == 2)
+        times_s, _ = played(service.api.get(f"{path}/evidence/clip").content)
+        assert len(times_s) > 10
         assert "ALARM fall.detected: Room 12" in service.log
 
         assert wait_for(lambda: service.metric("frames_total", camera="room-12")) > 0

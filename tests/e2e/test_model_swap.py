@@ -1,3 +1,5 @@
+from fallwatch.classifiers.model import Model, load_model
+from fallwatch.verdict import Verdict
 from tests.support.footage import moving_block
 from tests.support.models import broken_model_files, constant_model
 from tests.support.service import Service
@@ -53,3 +55,26 @@ def test_a_model_is_swapped_in_live_outlasts_broken_uploads_and_a_restart_and_ca
         run_everywhere(service, default_id)
         activated = [event["data"]["model_id"] for event in service.events("model.activated")]
         assert activated == [default_id, never_id, always_id, default_id]
+
+
+def test_a_model_must_pass_the_built_in_scenes_unless_an_administrator_overrides_that(tmp_path):
+    default = load_model(None)
+    renamed = Model(default.header.model_copy(update={"name": "ward"}), default.forests)
+    with Service(tmp_path) as service:
+        sound = service.upload(renamed.to_bytes(), override=False)
+        assert sound.status_code == 201, sound.text
+        assert sound.json()["verdict"]["passed"]
+
+        blind = service.upload(constant_model(0, "blind").to_bytes(), override=False)
+        assert blind.status_code == 422
+        assert "caught 0 of 6" in blind.json()["detail"]
+        assert active_id(service) == sound.json()["id"]
+        (kept,) = (model["id"] for model in service.items("/models") if model["name"] == "blind")
+        assert service.api.post(f"/models/{kept}/activate").status_code == 422
+        assert service.post(f"/models/{kept}/activate?override=true")["active"]
+        assert service.items("/audit", action="model.activated")[0]["detail"]["override"]
+
+
+def test_a_model_that_rings_at_everything_fails_the_scenes():
+    assert not Verdict(falls=6, falls_caught=6, calm_scenes=6, false_alarms=3).passed
+    assert Verdict(falls=6, falls_caught=4, calm_scenes=6, false_alarms=2).passed

@@ -2,24 +2,24 @@ from datetime import timedelta
 
 import pytest
 
-from fallwatch.config import WebhookConfig
+from fallwatch.channel_config import ChannelConfig
 from fallwatch.notify.retries import LONGEST_WAIT
-from fallwatch.store import event_log, outbox, webhooks
+from fallwatch.store import channels, event_log, outbox
 from tests.support.receiver import SECRET
 from tests.support.store import NOON, database_in, fall, fault
 
-NURSE_CALL = WebhookConfig(url="http://nurse-call.invalid/", secret=SECRET)
+NURSE_CALL = ChannelConfig(url="http://nurse-call.invalid/", secret=SECRET)
 
 
 @pytest.fixture
 def connection(tmp_path):
     with database_in(tmp_path) as database, database.writing() as connection:
-        webhooks.declare(connection, [NURSE_CALL], NOON)
+        channels.declare(connection, [NURSE_CALL], NOON)
         yield connection
 
 
 def due(connection, now=NOON):
-    return outbox.next_due(connection, webhooks.every(connection)[0].id, now, LONGEST_WAIT)
+    return outbox.next_due(connection, channels.every(connection)[0].id, now, LONGEST_WAIT)
 
 
 def test_a_fall_goes_ahead_of_earlier_faults_and_of_a_fall_that_keeps_failing(connection):
@@ -39,6 +39,6 @@ def test_a_retry_waits_its_turn_unless_the_clock_was_set_back(connection):
 
 def test_a_declared_webhook_keeps_its_deliveries_when_its_secret_changes(connection):
     envelope = event_log.append(connection, fall(), NOON)
-    changed = WebhookConfig(url="http://nurse-call.invalid/", secret="whsec_" + "A" * 32)
-    webhooks.declare(connection, [changed], NOON)
-    assert (due(connection).envelope, due(connection).webhook.secret) == (envelope, changed.secret)
+    changed = ChannelConfig(url="http://nurse-call.invalid/", secret="whsec_" + "A" * 32)
+    channels.declare(connection, [changed], NOON)
+    assert (due(connection).envelope, channels.every(connection)[0].config.secret) == (envelope, changed.secret)

@@ -1,5 +1,7 @@
 """A small video that is cheap to watch."""
 
+import io
+
 import av
 import numpy as np
 
@@ -13,3 +15,12 @@ def moving_block(path, rate_hz=15, frames=30):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels)))
         container.mux(stream.encode())
     return path
+
+
+def played(file):
+    """The times and grey pictures of a clip, which must be of the kind that every browser plays."""
+    with av.open(io.BytesIO(file)) as container:
+        codec = container.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
+        pictures = list(container.decode(video=0))
+    return [picture.time for picture in pictures], [picture.to_ndarray(format="gray") for picture in pictures]

@@ -17,6 +17,7 @@ from websockets.sync.client import connect
 from tests.support.waiting import DEADLINE_S, wait_for
 
 FALLWATCH = (sys.executable, "-m", "fallwatch")
+PASSWORD = "correct horse battery"
 
 
 def environment(**variables):
@@ -28,8 +29,9 @@ def bearer(token):
 
 
 def event(type="fall.detected", **data):
-    now = datetime.now(UTC).isoformat()
-    return {"id": uuid4().hex, "type": type, "timestamp": now, "data": {"camera": "room-12"} | data}
+    """In a room of its own unless one is given, since reports from one room at one time are one fall."""
+    now, event_id = datetime.now(UTC).isoformat(), uuid4().hex
+    return {"id": event_id, "type": type, "timestamp": now, "data": {"camera": f"room-{event_id[:12]}"} | data}
 
 
 def next_event(socket, type):
@@ -94,22 +96,52 @@ class Service:
     def client(self, headers=None):
         return httpx.Client(base_url=self.url, headers=headers, timeout=DEADLINE_S, trust_env=False)
 
-    def socket(self, query="", token=None):
-        headers = bearer(token or self.token("admin"))
-        url = f"ws://{self._config['listen']}/ws{query}"
-        return connect(url, additional_headers=headers, proxy=None, open_timeout=DEADLINE_S)
+    def socket(self, query="", token=None, path="/ws", headers=None, **options):
+        headers = headers or bearer(token or self.token("admin"))
+        url = f"ws://{self._config['listen']}{path}{query}"
+        return connect(url, additional_headers=headers, proxy=None, open_timeout=DEADLINE_S, **options)
 
     def items(self, path, **query):
         return self.api.get(path, params=query).raise_for_status().json()["items"]
 
     def events(self, type):
-        return [envelope for envelope in self.items("/events", limit=1000) if envelope["type"] == type]
+        return self.all("/events", type=type)
+
+    def all(self, path, **query):
+        page = self.api.get(path, params=query | {"limit": 1000}).raise_for_status().json()
+        return page["items"] + (self.all(path, **query | {"cursor": page["next"]}) if page["next"] else [])
+
+    def get(self, path, **query):
+        return self.api.get(path, params=query).raise_for_status().json()
+
+    def post(self, path, **body):
+        answer = self.api.post(path, json=body)
+        assert answer.is_success, answer.text
+        return answer.json() if answer.content else None
+
+    def room(self, camera_id):
+        (room,) = (room for ward in self.get("/board")["wards"] for room in ward["rooms"] if room["id"] == camera_id)
+        return room
+
+    def as_role(self, role):
+        return self.client(bearer(self.post("/tokens", name=uuid4().hex, role=role)["token"]))
+
+    def log_in(self, name, password=PASSWORD):
+        """A client that holds the cookie and sends the CSRF header, as the dashboard does."""
+        browser = self.client()
+        session = browser.post("/login", json={"name": name, "password": password}).raise_for_status().json()
+        browser.headers["X-CSRF-Token"] = session["csrf_token"]
+        return browser
+
+    def new_user(self, name, role="carer"):
+        self.post("/users", name=name, role=role, password=PASSWORD)
+        return self.log_in(name)
 
     def report(self, *arguments, **data):
         return self.api.post("/events", json=event(*arguments, **data)).raise_for_status().json()
 
-    def upload(self, file):
-        return self.api.post("/models", files={"file": ("model.npz", file)})
+    def upload(self, file, override=True):
+        return self.api.post("/models", params={"override": override}, files={"file": ("model.npz", file)})
 
     def camera(self, camera_id):
         return self.api.get(f"/cameras/{camera_id}").raise_for_status().json()

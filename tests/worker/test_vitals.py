@@ -36,3 +36,11 @@ def test_a_thread_that_never_returns_is_stuck():
     vitals.analysis_began(1)
     vitals.frame_read(62, dropped=1)
     assert vitals.is_stuck(62)
+
+
+def test_only_a_detector_that_has_seen_someone_down_says_that_nobody_is():
+    vitals, said = Vitals(0), []
+    for is_down in (False, True, False, False):
+        vitals.floor_seen(is_down)
+        said.append(vitals.report(0).someone_is_down)
+    assert said == [None, True, False, False]

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from fallwatch.heartbeat import CameraStatus, Health, Heartbeat
+from fallwatch.heartbeat import CameraReport, CameraStatus, Health, Heartbeat
 
 LONGEST_SILENCE = timedelta(seconds=10)
+MOST_SKEW_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -15,15 +16,23 @@ class Sighting:
     heartbeat: Heartbeat
     at: datetime
 
+    @property
+    def is_skewed(self) -> bool:
+        """Whether the worker's clock disagrees with the API's."""
+        sent_at_s = self.heartbeat.sent_at_s
+        return sent_at_s is not None and abs(sent_at_s - self.at.timestamp()) > MOST_SKEW_S
+
     def is_fresh(self, now: datetime) -> bool:
         # Either way round, so that a clock set back cannot keep a dead worker alive.
         return abs(now - self.at) <= LONGEST_SILENCE
 
 
+def fresh_report(camera_id: str, sighting: Sighting | None, now: datetime) -> CameraReport | None:
+    return sighting.heartbeat.cameras.get(camera_id) if sighting and sighting.is_fresh(now) else None
+
+
 def reported_health(camera_id: str, sighting: Sighting | None, now: datetime) -> Health | None:
-    if sighting is None or not sighting.is_fresh(now):
-        return None
-    report = sighting.heartbeat.cameras.get(camera_id)
+    report = fresh_report(camera_id, sighting, now)
     return report.health if report else None
 
 

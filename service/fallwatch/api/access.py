@@ -1,55 +1,78 @@
-"""Who is calling, and what they may do. A path is closed unless it is listed here."""
+"""What each role may do, and the record of what it did."""
 
-from collections.abc import Mapping
-from enum import StrEnum
-from hmac import compare_digest
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from http import HTTPStatus
+from typing import Annotated
 
-from fastapi import HTTPException, params
+from anyio import from_thread
+from fastapi import Depends, HTTPException, params
 from fastapi.requests import HTTPConnection
-from fastapi.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from pydantic import JsonValue
+from sqlalchemy import Connection
 
-OPEN_PATHS = frozenset({"/healthz", "/readyz"})
+from fallwatch.alarms.clock import Now
+from fallwatch.api.callers import Caller
+from fallwatch.api.site import Site, TheSite
+from fallwatch.store import audit, clock, event_log
+from fallwatch.store.accounts import Role
 
-
-class Role(StrEnum):
-    ADMINISTRATOR = "administrator"
-    WORKER = "worker"
-
-
-class Gate:
-    """Middleware, since FastAPI reads a whole body before it runs a dependency."""
-
-    def __init__(self, app: ASGIApp, tokens: Mapping[Role, str]) -> None:
-        self._app = app
-        self._tokens = tokens
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
-        if scope["path"] not in OPEN_PATHS:
-            scope["auth"] = self._role(HTTPConnection(scope).headers.get("authorization", ""))
-            if scope["auth"] is None:
-                refusal = {"detail": "the token is missing or wrong; send the header Authorization: Bearer TOKEN"}
-                app = JSONResponse(refusal, HTTPStatus.UNAUTHORIZED, {"WWW-Authenticate": "Bearer"})
-        await app(scope, receive, send)
-
-    def _role(self, authorization: str) -> Role | None:
-        scheme, _, given = authorization.partition(" ")
-        for role, token in self._tokens.items():
-            if scheme.lower() == "bearer" and compare_digest(given.strip().encode(), token.encode()):
-                return role
-        return None
+RESPONDER_ROLES = (Role.ADMINISTRATOR, Role.CARER)
 
 
 def only(*roles: Role) -> params.Depends:
     async def check(connection: HTTPConnection) -> None:
-        if connection.auth not in roles:
-            raise HTTPException(HTTPStatus.FORBIDDEN, f"this needs the {' or '.join(roles)} token")
+        if connection.auth.role not in roles:
+            raise HTTPException(HTTPStatus.FORBIDDEN, f"this needs the role {' or '.join(roles)}")
 
     return params.Depends(check)
 
 
 ADMINISTRATORS = only(Role.ADMINISTRATOR)
+RESPONDERS = only(*RESPONDER_ROLES)
+STAFF = only(*RESPONDER_ROLES, Role.READ_ONLY)
+MONITORS = only(Role.ADMINISTRATOR, Role.READ_ONLY)
 WORKERS = only(Role.WORKER)
 ADMINISTRATORS_AND_WORKERS = only(Role.ADMINISTRATOR, Role.WORKER)
+
+
+@dataclass(frozen=True)
+class Change:
+    connection: Connection
+    now: Now
+    by: str
+
+    def audit(self, action: str, subject: str, /, **detail: JsonValue) -> None:
+        audit.add(self.connection, self.now.at, self.by, action, subject, **detail)
+
+
+@dataclass(frozen=True)
+class Desk:
+    """The site, as one caller uses it."""
+
+    site: Site
+    caller: Caller
+
+    @contextmanager
+    def changing(self, is_shown: bool = True) -> Iterator[Change]:
+        """One transaction, after which dashboards look again if it `is_shown`. For a route that runs on a thread."""
+        with self.site.database.writing() as connection:
+            event_log.lock(connection)
+            yield Change(connection, clock.now(connection), self.caller.name)
+            if is_shown:
+                event_log.revise(connection)
+        from_thread.run_sync(self.site.feed.written.ring)
+
+    async def audit(self, action: str, subject: str, /, **detail: JsonValue) -> None:
+        """For what changes nothing else, in a route that runs on the event loop."""
+        await self.site.database.write(
+            lambda link: Change(link, clock.now(link), self.caller.name).audit(action, subject, **detail)
+        )
+
+
+async def _desk(site: TheSite, connection: HTTPConnection) -> Desk:
+    return Desk(site, connection.auth)
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]

@@ -1,25 +1,123 @@
-"""`/alarms`"""
+"""`/alarms` and `/statistics`"""
 
-from fastapi import APIRouter
+from datetime import timedelta
+from typing import Annotated
+from zoneinfo import ZoneInfo
 
-from fallwatch.alarms.alarm import Alarm
-from fallwatch.api.access import ADMINISTRATORS
-from fallwatch.api.answers import Cursor, Limit, Page, found
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, JsonValue
+from sqlalchemy import Connection
+
+from fallwatch.alarms.alarm import Alarm, Outcome
+from fallwatch.api.access import RESPONDERS, STAFF, TheDesk
+from fallwatch.api.evidence import VIEWED
 from fallwatch.api.site import TheSite
-from fallwatch.store import alarms
+from fallwatch.care import responses
+from fallwatch.care.statistics import Statistics, statistics
+from fallwatch.errors import FallwatchError, found
+from fallwatch.events import Timestamp, utc_now
+from fallwatch.store import alarms, audit, channels, event_log, evidence, outbox
+from fallwatch.store.accounts import Role
+from fallwatch.store.alarms import AlarmFilter
+from fallwatch.store.audit import AuditFilter
+from fallwatch.store.evidence import Kept
+from fallwatch.store.outbox import LoggedDelivery
+from fallwatch.store.paging import Page, Window
+from fallwatch.store.period import Period
+from fallwatch.values import Note, Strict
 
-router = APIRouter(prefix="/alarms", dependencies=[ADMINISTRATORS])
+_USUAL_PERIOD = timedelta(days=30)
+_LONGEST_PERIOD = timedelta(days=1100)
+
+router = APIRouter()
 
 
-@router.get("")
-async def list_alarms(
-    site: TheSite, limit: Limit = 100, cursor: Cursor = None, camera: str | None = None
-) -> Page[Alarm]:
+class AlarmQuery(AlarmFilter, Window, frozen=True):
+    pass
+
+
+class StatisticsQuery(Period, frozen=True):
+    camera: str | None = None
+    ward: str | None = None
+    test: bool = False
+    trial: bool = False
+    timezone: str = "UTC"
+
+
+class Resolution(Strict):
+    outcome: Outcome | None = None  # needed unless the alarm is for a camera
+    note: Note | None = None
+
+
+class Moment(BaseModel):
+    at: Timestamp
+    what: str
+    by: str | None
+    detail: dict[str, JsonValue]
+
+
+class NamedDelivery(LoggedDelivery):
+    channel_name: str
+
+
+class AlarmDetail(Alarm, frozen=True):
+    timeline: list[Moment]
+    deliveries: list[NamedDelivery]
+    evidence: list[Kept]
+
+
+@router.get("/alarms", dependencies=[STAFF])
+async def list_alarms(site: TheSite, query: Annotated[AlarmQuery, Query()]) -> Page[Alarm]:
     """Newest first."""
-    items, following = await site.database.read(alarms.newest, limit, cursor, camera)
-    return Page(items=items, next=following)
+    return await site.database.read(alarms.newest, query, query)
 
 
-@router.get("/{alarm_id}")
-async def get_alarm(site: TheSite, alarm_id: str) -> Alarm:
-    return found(await site.database.read(alarms.find, alarm_id), "alarm")
+@router.get("/alarms/{alarm_id}", dependencies=[STAFF])
+def get_alarm(desk: TheDesk, alarm_id: str) -> AlarmDetail:
+    with desk.site.database.reading() as connection:
+        names = {channel.id: channel.config.title for channel in channels.every(connection)}
+        sent = outbox.log_of_alarm(connection, alarm_id)
+        return AlarmDetail(
+            **dict(found(alarms.find(connection, alarm_id), "alarm")),
+            timeline=_timeline(connection, alarm_id),
+            deliveries=[NamedDelivery(**dict(each), channel_name=names.get(each.channel_id, "")) for each in sent],
+            evidence=[] if desk.caller.role is Role.READ_ONLY else evidence.of_alarm(connection, alarm_id),
+        )
+
+
+@router.post("/alarms/{alarm_id}/acknowledge", dependencies=[RESPONDERS])
+def acknowledge_alarm(desk: TheDesk, alarm_id: str) -> Alarm:
+    with desk.changing() as change:
+        return responses.acknowledge(change.connection, alarm_id, change.by, change.now)
+
+
+@router.post("/alarms/{alarm_id}/resolve", dependencies=[RESPONDERS])
+def resolve_alarm(desk: TheDesk, alarm_id: str, how: Resolution) -> Alarm:
+    with desk.changing() as change:
+        return responses.resolve(change.connection, alarm_id, change.by, how.outcome, how.note, change.now)
+
+
+@router.get("/statistics", dependencies=[STAFF])
+async def get_statistics(site: TheSite, query: Annotated[StatisticsQuery, Query()]) -> Statistics:
+    until = query.until or utc_now()
+    since = query.since or until - _USUAL_PERIOD
+    if until - since > _LONGEST_PERIOD:
+        raise FallwatchError(f"since: ask for at most {_LONGEST_PERIOD.days} days")
+    try:
+        zone = ZoneInfo(query.timezone)
+    except (KeyError, ValueError, OSError):
+        raise FallwatchError("timezone: must be a name such as Europe/Paris") from None
+    wanted = AlarmFilter(camera=query.camera, ward=query.ward, test=query.test, trial=query.trial)
+    return await site.database.read(statistics, wanted, since, until, zone)
+
+
+def _timeline(connection: Connection, alarm_id: str) -> list[Moment]:
+    """Events keep the log's order, which a wrong clock cannot upset; viewings go between them by their time."""
+    moments = [
+        Moment(at=event.timestamp, what=event.type, by=event.text("by"), detail=event.data)
+        for event in event_log.of_alarm(connection, alarm_id)
+    ]
+    for entry in audit.newest(connection, AuditFilter(subject=alarm_id, action=VIEWED), Window()).items:
+        place = 1 + sum(moment.at <= entry.at for moment in moments[1:])
+        moments.insert(place, Moment(at=entry.at, what=entry.action, by=entry.actor, detail=entry.detail))
+    return moments

@@ -1,50 +1,132 @@
-"""`/cameras`"""
+"""`/cameras`: their settings."""
 
-from fastapi import APIRouter
+from http import HTTPStatus
+
+from fastapi import APIRouter, UploadFile
+from pydantic import BaseModel
+from sqlalchemy import Connection
 
 from fallwatch.address import Layout
-from fallwatch.alarms.coverage import camera_health
-from fallwatch.api.access import ADMINISTRATORS
-from fallwatch.api.answers import Page, found
-from fallwatch.api.site import Site, TheSite
-from fallwatch.events import utc_now
+from fallwatch.alarms.room import Mode
+from fallwatch.api.access import ADMINISTRATORS, STAFF, Change, Desk, TheDesk
+from fallwatch.api.camera_forms import NewCamera, RemoteCamera, read_cameras
+from fallwatch.api.patches import Patch, patched
+from fallwatch.api.site import TheSite
+from fallwatch.care.board import health_of
+from fallwatch.config import CameraConfig
+from fallwatch.errors import Conflict, found
 from fallwatch.heartbeat import CameraStatus
-from fallwatch.store import workers
+from fallwatch.store import cameras, clock, workers
+from fallwatch.store.cameras import Camera
+from fallwatch.store.paging import Page
 from fallwatch.tuning import Tuning
+from fallwatch.values import Privacy
 
-router = APIRouter(prefix="/cameras", dependencies=[ADMINISTRATORS])
+_MAX_LIST_BYTES = 2**20
+
+router = APIRouter(prefix="/cameras")
 
 
 class CameraView(Tuning):
     id: str
     name: str
+    ward: str
     source: str  # without its login and path
+    has_login: bool
+    privacy: Privacy
     layout: Layout
     worker: str
+    read_only: bool
+    simulated: bool
+    mode: Mode
     status: CameraStatus
     reason: str | None
 
 
-@router.get("")
-async def list_cameras(site: TheSite) -> Page[CameraView]:
-    return Page(items=list((await _views(site)).values()))
+class Imported(BaseModel):
+    added: list[str]
+    ignored_columns: list[str]
 
 
-@router.get("/{camera_id}")
-async def get_camera(site: TheSite, camera_id: str) -> CameraView:
-    return found((await _views(site)).get(camera_id), "camera")
+@router.get("", dependencies=[STAFF])
+def list_cameras(site: TheSite) -> Page[CameraView]:
+    with site.database.reading() as connection:
+        return Page(items=_views(connection, *cameras.every(connection)))
 
 
-async def _views(site: Site) -> dict[str, CameraView]:
-    sightings, views = await site.database.read(workers.sightings), {}
-    for camera_id, worker in site.config.camera_workers.items():
-        camera = site.config.cameras[camera_id]
-        views[camera_id] = CameraView(
-            id=camera_id,
-            name=camera.title(camera_id),
-            source=str(camera.address),
-            worker=worker,
-            **camera.model_dump(include={"layout", *Tuning.model_fields}),
-            **camera_health(camera_id, worker, sightings.get(worker), utc_now()).model_dump(),
+@router.post("", dependencies=[ADMINISTRATORS], status_code=HTTPStatus.CREATED)
+def add_camera(desk: TheDesk, new: NewCamera) -> CameraView:
+    with desk.changing() as change:
+        _add(desk, change, new.chosen_id, new.config)
+        return _view(change.connection, new.chosen_id)
+
+
+@router.post("/import", dependencies=[ADMINISTRATORS], status_code=HTTPStatus.CREATED, max_body_size=_MAX_LIST_BYTES)
+def import_cameras(desk: TheDesk, file: UploadFile) -> Imported:
+    """All of them, or none."""
+    listed, ignored = read_cameras(file.file.read())
+    with desk.changing() as change:
+        for camera_id, config in listed.items():
+            _add(desk, change, camera_id, config)
+    return Imported(added=list(listed), ignored_columns=ignored)
+
+
+@router.get("/{camera_id}", dependencies=[STAFF])
+def get_camera(site: TheSite, camera_id: str) -> CameraView:
+    with site.database.reading() as connection:
+        return _view(connection, camera_id)
+
+
+@router.patch("/{camera_id}", dependencies=[ADMINISTRATORS])
+def change_camera(desk: TheDesk, camera_id: str, patch: Patch) -> CameraView:
+    """Takes any of the keys of a new camera but its id."""
+    with desk.changing() as change:
+        config = patched(RemoteCamera, _changeable(change.connection, camera_id).config, patch)
+        cameras.put(change.connection, camera_id, config, desk.site.config.local_workers)
+        change.audit("camera.changed", camera_id, keys=[*patch], privacy=config.privacy)
+        return _view(change.connection, camera_id)
+
+
+@router.delete("/{camera_id}", dependencies=[ADMINISTRATORS], status_code=HTTPStatus.NO_CONTENT)
+def remove_camera(desk: TheDesk, camera_id: str) -> None:
+    """Its alarms stay."""
+    with desk.changing() as change:
+        cameras.remove(change.connection, _changeable(change.connection, camera_id).id)
+        change.audit("camera.removed", camera_id)
+
+
+def _add(desk: Desk, change: Change, camera_id: str, config: CameraConfig) -> None:
+    if cameras.find(change.connection, camera_id):
+        raise Conflict(f"there is already a camera with the id {camera_id}")
+    cameras.put(change.connection, camera_id, config, desk.site.config.local_workers)
+    change.audit("camera.added", camera_id, privacy=config.privacy)
+
+
+def _changeable(connection: Connection, camera_id: str) -> Camera:
+    camera = found(cameras.find(connection, camera_id), "camera")
+    if camera.read_only:
+        raise Conflict("this camera is declared in the configuration file; change it there")
+    return camera
+
+
+def _view(connection: Connection, camera_id: str) -> CameraView:
+    return _views(connection, found(cameras.find(connection, camera_id), "camera"))[0]
+
+
+def _views(connection: Connection, *shown: Camera) -> list[CameraView]:
+    sightings, now = workers.sightings(connection), clock.now(connection)
+    return [
+        CameraView(
+            id=camera.id,
+            name=camera.config.name or camera.id,
+            source=str(camera.config.address),
+            has_login=bool(camera.config.username or camera.config.password),
+            worker=camera.worker,
+            read_only=camera.read_only,
+            simulated=camera.config.is_simulated,
+            mode=camera.room.mode,
+            **camera.config.model_dump(include={"ward", "privacy", "layout", *Tuning.model_fields}),
+            **health_of(camera, sightings, now).model_dump(),
         )
-    return views
+        for camera in shown
+    ]

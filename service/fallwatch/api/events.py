@@ -1,56 +1,84 @@
 """`/events` and `/ws`"""
 
 import asyncio
+import json
+from collections.abc import AsyncIterator
 from http import HTTPStatus
+from typing import Annotated
 
-from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
-from sqlalchemy.exc import SQLAlchemyError
+from fastapi import APIRouter, HTTPException, Query, Response, WebSocket
 
-from fallwatch.api.access import ADMINISTRATORS, ADMINISTRATORS_AND_WORKERS
-from fallwatch.api.answers import Cursor, Limit, Page
-from fallwatch.api.site import TheSite
+from fallwatch.api import sockets
+from fallwatch.api.access import ADMINISTRATORS_AND_WORKERS, RESPONDER_ROLES, STAFF
+from fallwatch.api.site import Site, TheSite
+from fallwatch.care.intake import as_reported
+from fallwatch.errors import FallwatchError
 from fallwatch.events import Envelope, Event
+from fallwatch.notify.bell import wait_at_most
 from fallwatch.store import event_log
+from fallwatch.store.event_log import EventFilter
+from fallwatch.store.paging import Page, Window
+
+PULSE_S = 2.0
+_LEAST_BETWEEN_PULSES_S = 0.25
 
 router = APIRouter()
+
+
+class EventQuery(EventFilter, Window, frozen=True):
+    pass
 
 
 @router.post("/events", dependencies=[ADMINISTRATORS_AND_WORKERS], status_code=HTTPStatus.CREATED)
 async def report_event(site: TheSite, event: Event, response: Response) -> Envelope:
     """Answers once the event, its alarm and its deliveries are on disk. Repeating an id changes nothing."""
-    try:
-        envelope, is_new = await site.feed.publish(event)
-    except SQLAlchemyError:
-        site.lifeline.send(event)
-        raise  # so the worker keeps it, and it is recorded later
+    if event.type.startswith("alarm."):
+        raise FallwatchError("type: alarms are answered at /alarms, and escalate by themselves")
+    recorded = await site.lifeline.publish(as_reported(event))
+    if recorded is None:  # so the worker keeps it
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "the database failed; the event is sent from memory")
+    envelope, is_new = recorded
     if not is_new:
         response.status_code = HTTPStatus.OK
     return envelope
 
 
-@router.get("/events", dependencies=[ADMINISTRATORS])
-async def list_events(site: TheSite, limit: Limit = 100, cursor: Cursor = None) -> Page[Envelope]:
-    """Oldest first."""
-    items = await site.database.read(event_log.after, cursor or 0, limit + 1)
-    return Page(items=items[:limit], next=items[limit - 1].cursor if len(items) > limit else None)
+@router.get("/events", dependencies=[STAFF])
+async def list_events(site: TheSite, query: Annotated[EventQuery, Query()]) -> Page[Envelope]:
+    """Oldest first, with those that were suppressed."""
+    return await site.database.read(event_log.matching, query, query)
 
 
-@router.websocket("/ws", dependencies=[ADMINISTRATORS])
-async def follow_events(site: TheSite, socket: WebSocket, after: Cursor = None) -> None:
+@router.websocket("/ws", dependencies=[STAFF])
+async def follow_events(
+    site: TheSite, socket: WebSocket, after: Annotated[int | None, Query(ge=0)] = None, pulse: bool = False
+) -> None:
     head = await site.database.read(event_log.head)
     # A cursor from beyond the log, as after a restore from backup, must not hide the events to come.
-    start = head if after is None else min(after, head)
-    await socket.accept()
+    streams = [
+        _as_text(site.feed.follow(head if after is None else min(after, head))),
+        _as_text(site.lifeline.follow()),
+    ]
+    is_station = socket.auth.role in RESPONDER_ROLES
+    if is_station:
+        site.stations.add(id(socket))
     try:
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(_until_closed(socket))
-            async for envelope in site.feed.follow(start):
-                await socket.send_text(envelope.model_dump_json())
-    except* WebSocketDisconnect:
-        pass
+        await socket.accept()
+        await sockets.serve(socket, *streams, *([_pulses(site)] if pulse else []))
+    finally:
+        site.stations.discard(id(socket))
 
 
-async def _until_closed(socket: WebSocket) -> None:
-    while (await socket.receive())["type"] != "websocket.disconnect":
-        pass
-    raise WebSocketDisconnect
+async def _as_text(envelopes: AsyncIterator[Envelope]) -> AsyncIterator[str]:
+    async for envelope in envelopes:
+        if not envelope.is_suppressed:
+            yield envelope.model_dump_json()
+
+
+async def _pulses(site: Site) -> AsyncIterator[str]:
+    """A browser cannot see the protocol's own pings, so it could not tell a quiet night from a dead line."""
+    while True:
+        ring = site.feed.changed.next_ring
+        yield json.dumps({"type": "pulse", "revision": site.feed.revision})
+        await asyncio.sleep(_LEAST_BETWEEN_PULSES_S)
+        await wait_at_most(ring, PULSE_S - _LEAST_BETWEEN_PULSES_S)

@@ -21,7 +21,7 @@ async def health() -> dict[str, str]:
 async def readiness(site: TheSite) -> dict[str, str]:
     """The database answers, and each of the service's own workers reports and runs a model."""
     sightings = await site.database.read(workers.sightings)
-    for name in site.config.local_workers:
+    for name in {site.config.local_workers[0], *site.local_workers}:
         sighting = sightings.get(name)
         if not (sighting and sighting.is_fresh(utc_now()) and sighting.heartbeat.model):
             raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, f"worker {name} is not ready")

@@ -1,19 +1,24 @@
 """`/models`"""
 
+import subprocess
+import sys
+import threading
 from http import HTTPStatus
 
 from fastapi import APIRouter, Response, UploadFile
-from fastapi.concurrency import run_in_threadpool
 
-from fallwatch.api.access import ADMINISTRATORS, ADMINISTRATORS_AND_WORKERS
-from fallwatch.api.answers import Page, found
-from fallwatch.api.site import Site, TheSite
-from fallwatch.classifiers.model import MAX_FILE_BYTES, Model
-from fallwatch.events import utc_now
+from fallwatch.api.access import ADMINISTRATORS, ADMINISTRATORS_AND_WORKERS, Desk, TheDesk
+from fallwatch.api.site import TheSite
+from fallwatch.classifiers.model import MAX_FILE_BYTES, Model, ModelError
+from fallwatch.errors import Conflict, found
 from fallwatch.store import models
 from fallwatch.store.models import StoredModel
+from fallwatch.store.paging import Page
+from fallwatch.verdict import Verdict
 
 _FORM_BYTES = 2**20  # room for the form around the file
+_LONGEST_CHECK_S = 300
+_checking = threading.Lock()
 
 router = APIRouter(prefix="/models")
 
@@ -26,25 +31,52 @@ async def list_models(site: TheSite) -> Page[StoredModel]:
 @router.post(
     "", dependencies=[ADMINISTRATORS], status_code=HTTPStatus.CREATED, max_body_size=MAX_FILE_BYTES + _FORM_BYTES
 )
-async def upload_model(site: TheSite, file: UploadFile) -> StoredModel:
-    """Checks it, keeps it, and has every worker swap it in."""
-    return await _activate(site, await file.read())
+def upload_model(desk: TheDesk, file: UploadFile, override: bool = False) -> StoredModel:
+    """Keeps it, tries it on the built-in scenes unless told to `override`, and has every worker swap it in."""
+    return _activate(desk, file.file.read(), override)
 
 
 @router.post("/{model_id}/activate", dependencies=[ADMINISTRATORS])
-async def activate_model(site: TheSite, model_id: str) -> StoredModel:
-    """Checks it again, since another release may have stored it."""
-    return await _activate(site, found(await site.database.read(models.file_of, model_id), "model"))
+def activate_model(desk: TheDesk, model_id: str, override: bool = False) -> StoredModel:
+    """Reads it again, since another release may have stored it."""
+    with desk.site.database.reading() as connection:
+        file = found(models.file_of(connection, model_id), "model")
+    return _activate(desk, file, override)
 
 
-@router.get("/{model_id}/file", dependencies=[ADMINISTRATORS_AND_WORKERS])
+@router.get("/{model_id}/file", dependencies=[ADMINISTRATORS_AND_WORKERS], response_class=Response)
 async def download_model(site: TheSite, model_id: str) -> Response:
     file = found(await site.database.read(models.file_of, model_id), "model")
     return Response(file, media_type="application/octet-stream")
 
 
-async def _activate(site: Site, file: bytes) -> StoredModel:
-    model = await run_in_threadpool(Model.from_bytes, file)
-    stored = await site.database.write(models.activate, model, file, utc_now())
-    site.feed.written.ring()
-    return stored
+def _activate(desk: Desk, file: bytes, override: bool) -> StoredModel:
+    model = Model.from_bytes(file)
+    with desk.changing() as change:
+        stored = models.add(change.connection, model, file, change.now.at)
+    if not (stored.trusted or override):
+        verdict = stored.verdict or _check(file)
+        with desk.changing() as change:
+            models.note_verdict(change.connection, stored.id, verdict)
+            change.audit("model.checked", stored.id, **verdict.model_dump())
+        if not verdict.passed:
+            raise ModelError(f"model {stored.id} is kept but not active: {verdict}; override=true activates it anyway")
+    with desk.changing() as change:
+        change.audit("model.activated", stored.id, name=stored.name, override=override and not stored.trusted)
+        return models.activate(change.connection, model, file, change.now.at)
+
+
+def _check(file: bytes) -> Verdict:
+    """In a process of its own: the API runs no detector, and must outlive any model."""
+    if not _checking.acquire(blocking=False):
+        raise Conflict("another model is being checked; try again in a minute")
+    try:
+        command = [sys.executable, "-P", "-m", "fallwatch", "check-model", "--json", "/dev/stdin"]
+        run = subprocess.run(command, input=file, capture_output=True, timeout=_LONGEST_CHECK_S)
+    except subprocess.TimeoutExpired:
+        raise ModelError(f"the model's check took over {_LONGEST_CHECK_S} s, so it could not keep up") from None
+    finally:
+        _checking.release()
+    if not run.stdout:
+        raise ModelError("the model's check broke off; `fallwatch check-model FILE` shows why")
+    return Verdict.model_validate_json(run.stdout)

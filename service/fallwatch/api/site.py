@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Annotated
 
-import httpx
 from fastapi import Depends
 from fastapi.requests import HTTPConnection
 from prometheus_client import CollectorRegistry
 
+from fallwatch.api.dispatch import Dispatch
 from fallwatch.config import Config
 from fallwatch.notify.feed import Feed
 from fallwatch.notify.lifeline import Lifeline
+from fallwatch.notify.sender import Sender
 from fallwatch.store.database import Database
 
 
@@ -19,9 +20,12 @@ class Site:
     config: Config
     database: Database
     feed: Feed
+    sender: Sender
     lifeline: Lifeline
-    client: httpx.AsyncClient
     registry: CollectorRegistry
+    dispatch: Dispatch = field(default_factory=Dispatch)
+    local_workers: list[str] = field(default_factory=list)  # those that have been started
+    stations: set[int] = field(default_factory=set)  # live connections of those who can answer an alarm
     # When each worker last called, by the monotonic clock. Kept here, so a failing database gets no worker killed.
     heard_at_s: dict[str, float] = field(default_factory=dict)
 

@@ -1,5 +1,6 @@
 """Frames from whatever FFmpeg can open."""
 
+from collections import deque
 from collections.abc import Generator
 from pathlib import Path
 
@@ -7,13 +8,16 @@ import av
 from av.container import InputContainer
 
 from fallwatch.address import Address, Layout
-from fallwatch.capture.frame import Frame
+from fallwatch.capture.frame import Coding, Frame, Packet
 from fallwatch.errors import FallwatchError
 
 TIMEOUT_S = 5.0  # without one, a silent peer hangs the decoder for ever
 _UNTIMED_STEP_S = 1 / 25  # FFmpeg's own assumption for a stream with no timing
 _LONGEST_STEP_S = 10.0  # a longer step between timestamps is a jump of the camera's clock
+_MOST_PACKETS_A_PICTURE = 32  # beyond any decoder's delay
 _NOT_VIDEO = frozenset({"tty", "bin", "xbin", "adf", "idf"})  # FFmpeg would draw these text files as pictures
+# With no protocol for files, neither an address nor a redirect or a description from its server can read one.
+_STREAM_OPTIONS = {"rtsp_transport": "tcp", "protocol_whitelist": "rtsp,rtsps,rtp,srtp,tcp,udp,tls"}
 
 
 class CaptureError(FallwatchError):
@@ -30,7 +34,7 @@ def read_file(path: Path, layout: Layout = Layout.COLOUR) -> Generator[Frame]:
 
 def read_stream(address: Address, layout: Layout = Layout.COLOUR) -> Generator[Frame]:
     """A network camera's frames, as they arrive."""
-    yield from _decode(address.reveal(), str(address), layout, {"rtsp_transport": "tcp"})
+    yield from _decode(address.reveal(), str(address), layout, _STREAM_OPTIONS)
     raise CaptureError(f"{address}: the stream ended")
 
 
@@ -55,14 +59,27 @@ def _timed_frames(container: InputContainer, layout: Layout) -> Generator[Frame]
     stream = container.streams.video[0]
     stream.thread_count = 1  # cameras run side by side, and a decoder's own threads add delay
     time_s, step_s, last_stamp_s = 0.0, _UNTIMED_STEP_S, None
-    for index, picture in enumerate(container.decode(stream)):
+    for index, (picture, packets) in enumerate(_pictures(container, stream)):
         stamp_s = picture.time if picture.pts is not None else None
         if stamp_s is not None and last_stamp_s is not None and 0 < stamp_s - last_stamp_s <= _LONGEST_STEP_S:
             step_s = stamp_s - last_stamp_s
         if index:
             time_s += step_s
         last_stamp_s = stamp_s
-        yield Frame(time_s, picture, layout)
+        yield Frame(time_s, picture, layout, packets=packets)
+
+
+def _pictures(container: InputContainer, stream: av.VideoStream) -> Generator[tuple[av.VideoFrame, tuple[Packet, ...]]]:
+    """Each with the packets that were read since the one before."""
+    codec = stream.codec_context
+    coding = Coding(codec.name, codec.extradata, (codec.width, codec.height), codec.pix_fmt)
+    packets: deque[Packet] = deque(maxlen=_MOST_PACKETS_A_PICTURE)
+    for packet in container.demux(stream):
+        if packet.size:
+            packets.append(Packet(coding, bytes(packet), packet.is_keyframe))
+        for picture in stream.decode(packet):
+            yield picture, tuple(packets)
+            packets.clear()
 
 
 def _reason(error: av.FFmpegError) -> str:

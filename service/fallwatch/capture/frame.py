@@ -17,6 +17,25 @@ Size = tuple[int, int]  # width, height
 _LUMA_FIRST = frozenset({"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "nv21", "gray"})
 
 
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """What it takes to decode one connection's packets again."""
+
+    codec: str
+    extradata: bytes | None
+    size: Size
+    pixel_format: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    """A picture as the camera sent it."""
+
+    coding: Coding
+    data: bytes
+    is_key: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Frame:
     """The picture stays as the decoder left it, until a method asks for the size and channels it wants."""
@@ -25,6 +44,7 @@ class Frame:
     picture: VideoFrame
     layout: Layout = Layout.COLOUR
     depth_mm: NDArray[np.uint16] | None = None
+    packets: tuple[Packet, ...] | None = None  # read since the frame before; None where the source is not compressed
 
     @classmethod
     def of(cls, time_s: float, pixels: Pixels) -> "Frame":
@@ -35,7 +55,7 @@ class Frame:
     def size(self) -> Size:
         """Of the colour picture, the right way up."""
         width, height = self.picture.width, self.picture.height
-        if self._quarter_turns % 2:
+        if self.quarter_turns % 2:
             width, height = height, width
         return (width - width // 2 if self.layout is Layout.DEPTH_LEFT else width), height
 
@@ -59,12 +79,12 @@ class Frame:
         return self._fit(rows[: plane.height, : plane.width], size)
 
     @property
-    def _quarter_turns(self) -> int:
+    def quarter_turns(self) -> int:
         return round(self.picture.rotation / 90) % 4
 
     def _fit(self, pixels: Pixels, size: Size) -> Pixels:
-        if self._quarter_turns:
-            pixels = np.rot90(pixels, self._quarter_turns)
+        if self.quarter_turns:
+            pixels = np.rot90(pixels, self.quarter_turns)
         if self.layout is Layout.DEPTH_LEFT:
             pixels = pixels[:, pixels.shape[1] // 2 :]
         return cast(Pixels, cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))

@@ -5,14 +5,22 @@ import sys
 import typer
 from pydantic import ValidationError
 
-from fallwatch.cli import convert, detect, evaluate, serve, train, worker
+from fallwatch.cli import check_model, convert, detect, evaluate, serve, train, worker
 from fallwatch.cli.console import complain
 from fallwatch.errors import FallwatchError, explain
 
 # A pretty traceback could print local variables, and with them a password.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.info.help = "Watch cameras, and tell staff when someone falls."
-for command in (serve.serve, worker.worker, detect.detect, train.train, evaluate.evaluate, convert.convert):
+for command in (
+    serve.serve,
+    worker.worker,
+    detect.detect,
+    train.train,
+    evaluate.evaluate,
+    convert.convert,
+    check_model.check_model,
+):
     app.command()(command)
 
 

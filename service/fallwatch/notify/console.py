@@ -2,11 +2,11 @@
 
 import logging
 
-from fallwatch.alarms.alarm import ALARM_TYPES
-from fallwatch.events import Envelope, EventType
+from fallwatch.events import FALL_TYPES, Envelope, EventType
 from fallwatch.notify.feed import Feed
 
-_WARNINGS = (*ALARM_TYPES, EventType.CAMERA_OFFLINE, EventType.CAMERA_DEGRADED, EventType.SYSTEM_FAULT)
+_TROUBLES = (EventType.CAMERA_OFFLINE, EventType.CAMERA_DEGRADED, EventType.SYSTEM_FAULT, EventType.ALARM_ESCALATED)
+_WARNINGS = (*FALL_TYPES, *_TROUBLES)
 
 log = logging.getLogger(__name__)
 
@@ -19,5 +19,9 @@ async def log_events(feed: Feed, after: int) -> None:
 def describe(envelope: Envelope) -> str:
     data = envelope.data
     parts = (envelope.type, data.get("camera_name", envelope.camera), data.get("model_name"), data.get("reason"))
-    line = ("ALARM " if envelope.type in ALARM_TYPES else "") + ": ".join(str(part) for part in parts if part)
+    line = ": ".join(str(part) for part in parts if part)
+    if envelope.is_suppressed:
+        line += f" (rings nobody: {data['suppressed']})"
+    elif envelope.type in FALL_TYPES:
+        line = f"ALARM {line}"
     return "".join(character if character.isprintable() else " " for character in line)

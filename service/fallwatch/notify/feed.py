@@ -2,13 +2,16 @@
 
 from collections import deque
 from collections.abc import AsyncIterator
-from itertools import islice
+from itertools import takewhile
 from typing import NoReturn
 
-from fallwatch.events import Envelope, Event, utc_now
+from sqlalchemy import Connection
+
+from fallwatch.care import intake
+from fallwatch.events import Envelope, Event
 from fallwatch.notify.bell import Bell
 from fallwatch.notify.rounds import keep_doing
-from fallwatch.store import event_log
+from fallwatch.store import clock, event_log
 from fallwatch.store.database import Database
 
 _BATCH = 256
@@ -16,41 +19,45 @@ _BATCH = 256
 
 class Feed:
     def __init__(self, database: Database) -> None:
-        self.written = Bell()  # to be rung after any commit that adds an event
+        self.written = Bell()  # to be rung after any commit that adds an event or a revision
+        self.changed = Bell()  # rings once `head` and `revision` have followed
         self._database = database
-        self._grown = Bell()
         self._recent: deque[Envelope] = deque(maxlen=_BATCH)
         with database.reading() as connection:
-            self.head = event_log.head(connection)
+            self.head, self.revision = event_log.head(connection), event_log.revision(connection)
 
     async def publish(self, event: Event) -> tuple[Envelope, bool]:
         """The event as it is in the log, and whether it is new there."""
-        recorded = await self._database.write(event_log.record, event, utc_now())
+        recorded = await self._database.write(lambda link: intake.record(link, event, clock.now(link)))
         self.written.ring()
         return recorded
 
     async def follow(self, cursor: int) -> AsyncIterator[Envelope]:
         """Every event after that cursor, in order and without end."""
+        joined_at = self.head  # what is older comes from the database, which knows what has been erased since
         while True:
-            behind = self.head - cursor  # cursors leave no gaps
-            if behind <= 0:
-                await self._grown.next_ring.wait()
+            head = self.head
+            if cursor >= head:
+                await self.changed.next_ring.wait()
                 continue
-            if behind <= len(self._recent):
-                batch = list(islice(self._recent, len(self._recent) - behind, None))
+            if self._recent and cursor >= max(joined_at, self._recent[0].cursor - 1):
+                batch = list(takewhile(lambda each: each.cursor > cursor, reversed(self._recent)))[::-1]  # noqa: B023
             else:
                 batch = await self._database.read(event_log.after, cursor, _BATCH)
             for envelope in batch:
                 yield envelope
-                cursor = envelope.cursor
+            cursor = batch[-1].cursor if batch else head
 
     async def run(self) -> NoReturn:
         await keep_doing(self._read, self.written)
 
     async def _read(self) -> bool:
-        batch = await self._database.read(event_log.after, self.head, _BATCH)
-        if batch:
+        revision, batch = await self._database.read(self._news)
+        if batch or revision != self.revision:
             self._recent.extend(batch)
-            self.head = batch[-1].cursor
-            self._grown.ring()
+            self.head, self.revision = batch[-1].cursor if batch else self.head, revision
+            self.changed.ring()
         return len(batch) == _BATCH
+
+    def _news(self, connection: Connection) -> tuple[int, list[Envelope]]:
+        return event_log.revision(connection), event_log.after(connection, self.head, _BATCH)

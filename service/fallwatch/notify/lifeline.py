@@ -1,48 +1,78 @@
-"""The way out when the database fails: straight to the webhooks that were last known, from memory."""
+"""The way out when the database fails: from memory, to the channels that were last known and to live clients."""
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import AsyncIterator
 from itertools import count
 
-import httpx
+from sqlalchemy.exc import SQLAlchemyError
 
 from fallwatch.events import Envelope, Event
+from fallwatch.notify.bell import Bell
 from fallwatch.notify.console import describe
 from fallwatch.notify.feed import Feed
 from fallwatch.notify.retries import wait_after
-from fallwatch.notify.webhook import post
-from fallwatch.store.webhooks import Webhook
+from fallwatch.notify.rounds import keep_doing
+from fallwatch.notify.sender import Sender
+from fallwatch.notify.transport import Transport
 
 log = logging.getLogger(__name__)
 
 
 class Lifeline:
-    def __init__(self, feed: Feed, client: httpx.AsyncClient) -> None:
-        self.webhooks: Sequence[Webhook] = ()
+    def __init__(self, feed: Feed, sender: Sender) -> None:
         self._feed = feed
-        self._client = client
-        self._taken: set[str] = set()
-        self._waiting: asyncio.Queue[Envelope] = asyncio.Queue()
+        self._sender = sender
+        self._unrecorded: dict[str, Event] = {}
+        self._grown = Bell()
 
-    def send(self, event: Event) -> None:
-        """Once for each id, however often it is reported. With no cursor of its own, it repeats the latest."""
-        if event.id not in self._taken:
-            self._taken.add(event.id)
-            self._waiting.put_nowait(Envelope(**dict(event), cursor=self._feed.head))
+    @property
+    def unrecorded(self) -> list[Envelope]:
+        """With no cursor of their own, they repeat the latest."""
+        events = list(self._unrecorded.values())
+        return [Envelope(**dict(event.saying(unrecorded=True)), cursor=self._feed.head) for event in events]
+
+    async def publish(self, event: Event) -> tuple[Envelope, bool] | None:
+        """As the feed does; or None, and the event goes out unrecorded, once however often it is reported."""
+        try:
+            return await self._feed.publish(event)
+        except SQLAlchemyError:
+            self._unrecorded.setdefault(event.id, event)
+            self._grown.ring()
+            return None
+
+    async def follow(self) -> AsyncIterator[Envelope]:
+        """Each event that is unrecorded, now or later."""
+        told: set[str] = set()
+        while True:
+            ring = self._grown.next_ring
+            for envelope in self.unrecorded:
+                if envelope.id not in told:
+                    told.add(envelope.id)
+                    yield envelope
+            await ring.wait()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            while True:
-                envelope = await self._waiting.get()
+            tasks.create_task(keep_doing(self._record, Bell()))
+            async for envelope in self.follow():
                 log.error("%s (not recorded)", describe(envelope))
-                for webhook in self.webhooks:
-                    if webhook.wants(envelope.type):
-                        tasks.create_task(self._deliver(webhook, envelope))
+                for lane in self._sender.lanes.values():
+                    # Nothing can be acknowledged or escalated now, so a fall also goes to those who would hear later.
+                    if lane.config.wants(envelope) or (
+                        lane.config.escalation_only and lane.config.serves(envelope.ward) and envelope.calls_for_staff
+                    ):
+                        tasks.create_task(_deliver(lane.transport, envelope))
 
-    async def _deliver(self, webhook: Webhook, envelope: Envelope) -> None:
-        for attempts in count(1):
-            failure = await post(self._client, webhook, envelope)
-            if failure is None or (wait := wait_after(attempts, failure.retry_after_s)) is None:
-                return
-            await asyncio.sleep(wait.total_seconds())
+    async def _record(self) -> None:
+        for event in list(self._unrecorded.values()):
+            await self._feed.publish(event)
+            del self._unrecorded[event.id]
+
+
+async def _deliver(transport: Transport, envelope: Envelope) -> None:
+    for attempts in count(1):
+        failure = await transport.attempt(envelope)
+        if failure is None or (wait := wait_after(attempts, failure.retry_after_s)) is None:
+            return
+        await asyncio.sleep(wait.total_seconds())

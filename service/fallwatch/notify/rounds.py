@@ -16,13 +16,13 @@ _AFTER_FAILURE_S = 1.0
 log = logging.getLogger(__name__)
 
 
-async def keep_doing(step: Callable[[], Awaitable[bool | None]], bell: Bell) -> NoReturn:
-    """At each ring, at least every `POLL_S`, and again at once if the step returns True. It outlasts an outage."""
+async def keep_doing(step: Callable[[], Awaitable[bool | None]], bell: Bell, every_s: float = POLL_S) -> NoReturn:
+    """At each ring, at least every `every_s`, and again at once if the step returns True. It outlasts an outage."""
     while True:
         ring = bell.next_ring
         try:
             if not await step():
-                await wait_at_most(ring, POLL_S)
+                await wait_at_most(ring, every_s)
         except SQLAlchemyError as error:
             log.error("the database failed: %s", cause_of(error))
             await asyncio.sleep(_AFTER_FAILURE_S)

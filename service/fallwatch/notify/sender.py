@@ -1,81 +1,77 @@
-"""Empties the outbox. Each receiver has a lane of its own, so a slow one delays no other."""
+"""Empties the outbox, by keeping one lane running for each channel."""
 
 import asyncio
-import logging
-from functools import partial
-from typing import NoReturn
 
 import httpx
-from prometheus_client import CollectorRegistry, Counter, Histogram
+from prometheus_client import CollectorRegistry
 
-from fallwatch.events import Event, EventType, utc_now
-from fallwatch.notify import webhook
+from fallwatch.channel_config import ChannelConfig, ChannelKind
+from fallwatch.errors import found
+from fallwatch.events import Envelope, EventType, new_id, utc_now
+from fallwatch.notify.apprise import Apprise
+from fallwatch.notify.bell import Bell
 from fallwatch.notify.feed import Feed
-from fallwatch.notify.lifeline import Lifeline
-from fallwatch.notify.retries import LONGEST_WAIT, wait_after
+from fallwatch.notify.lane import Lane, Meters
+from fallwatch.notify.mqtt import Mqtt
 from fallwatch.notify.rounds import keep_doing
-from fallwatch.store import outbox, webhooks
+from fallwatch.notify.transport import Failure, Transport
+from fallwatch.notify.webhook import Webhook
+from fallwatch.store import channels
 from fallwatch.store.database import Database
-from fallwatch.store.outbox import Delivery
-
-FAULT_AFTER_ATTEMPTS = 3
-_DELAY_BOUNDS_S = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
-
-log = logging.getLogger(__name__)
 
 
 class Sender:
-    def __init__(self, database: Database, feed: Feed, client: httpx.AsyncClient, registry: CollectorRegistry) -> None:
-        self.lifeline = Lifeline(feed, client)
+    def __init__(
+        self,
+        database: Database,
+        feed: Feed,
+        client: httpx.AsyncClient,
+        registry: CollectorRegistry,
+        public_url: str | None,
+    ) -> None:
+        self.lanes: dict[str, Lane] = {}  # as last known, which is all there is while the database fails
         self._database = database
         self._feed = feed
         self._client = client
-        self._lanes: dict[str, asyncio.Task[NoReturn]] = {}
-        self._failing: set[str] = set()
-        self._delay = Histogram(
-            "fallwatch_delivery_delay_seconds",
-            "From an event to its receiver's answer.",
-            buckets=_DELAY_BOUNDS_S,
-            registry=registry,
-        )
-        self._failures = Counter("fallwatch_delivery_failures", "Attempts at delivery that failed.", registry=registry)
+        self._public_url = public_url
+        self._meters = Meters(registry)
+        self._tasks = asyncio.TaskGroup()
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._matching = asyncio.Lock()
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self.lifeline.run())
-            await keep_doing(partial(self._match_lanes, tasks), self._feed.written)
+        async with self._tasks:
+            await keep_doing(self.match_lanes, Bell())
 
-    async def _match_lanes(self, tasks: asyncio.TaskGroup) -> None:
-        self.lifeline.webhooks = await self._database.read(webhooks.every)
-        wanted = {hook.id for hook in self.lifeline.webhooks}
-        for webhook_id in self._lanes.keys() - wanted:
-            self._lanes.pop(webhook_id).cancel()
-        for webhook_id in wanted - self._lanes.keys():
-            lane = keep_doing(partial(self._deliver_next, webhook_id), self._feed.written)
-            self._lanes[webhook_id] = tasks.create_task(lane)
+    async def test(self, channel_id: str) -> Failure | None:
+        """One attempt, to this receiver alone. The event is not kept."""
+        await self.match_lanes()
+        lane = found(self.lanes.get(channel_id), "channel")
+        envelope = Envelope(
+            id=new_id(), cursor=self._feed.head, type=EventType.CHANNEL_TEST, timestamp=utc_now(), data={"test": True}
+        )
+        failure = await lane.transport.attempt(envelope)
+        if failure is None:
+            await lane.judge(None)
+        return failure
 
-    async def _deliver_next(self, webhook_id: str) -> bool:
-        delivery = await self._database.read(outbox.next_due, webhook_id, utc_now(), LONGEST_WAIT)
-        if delivery is None:
-            return False
-        if failure := await webhook.post(self._client, delivery.webhook, delivery.envelope):
-            await self._note_failure(delivery, failure)
-        else:
-            self._delay.observe(max(0.0, (utc_now() - delivery.envelope.timestamp).total_seconds()))
-            self._failing.discard(webhook_id)
-            await self._database.write(outbox.mark_sent, delivery, utc_now())
-        return True
+    async def match_lanes(self) -> None:
+        async with self._matching:
+            wanted = {channel.id: channel for channel in await self._database.read(channels.every)}
+            for channel_id, lane in list(self.lanes.items()):
+                if channel_id not in wanted or wanted[channel_id].config != lane.config:
+                    del self.lanes[channel_id]
+                    self._running.pop(channel_id).cancel()
+            for channel_id in wanted.keys() - self.lanes.keys():
+                channel = wanted[channel_id]
+                lane = Lane(channel, self._transport(channel.config), self._database, self._feed, self._meters)
+                self.lanes[channel_id], self._running[channel_id] = lane, self._tasks.create_task(lane.run())
 
-    async def _note_failure(self, delivery: Delivery, failure: webhook.Failure) -> None:
-        self._failures.inc()
-        hook, attempts = delivery.webhook, delivery.attempts + 1
-        wait = wait_after(attempts, failure.retry_after_s)
-        await self._database.write(outbox.mark_failed, delivery, utc_now(), failure.reason, wait)
-        if wait is None:
-            log.error("gave up on event %s for %s: %s", delivery.envelope.id, hook.origin, failure.reason)
-        # A fault that cannot be delivered raises no other, or each would breed the next.
-        is_news = hook.id not in self._failing and delivery.envelope.type is not EventType.SYSTEM_FAULT
-        if is_news and attempts >= FAULT_AFTER_ATTEMPTS:
-            reason = f"the webhook to {hook.origin} keeps failing: {failure.reason}"
-            await self._feed.publish(Event.new(EventType.SYSTEM_FAULT, utc_now(), webhook_id=hook.id, reason=reason))
-            self._failing.add(hook.id)
+    def _transport(self, config: ChannelConfig) -> Transport:
+        match config.kind:
+            case ChannelKind.WEBHOOK:
+                return Webhook(config, self._client)
+            case ChannelKind.MQTT:
+                return Mqtt(config, self._database, self._feed)
+            case ChannelKind.APPRISE:
+                return Apprise(config, self._public_url)

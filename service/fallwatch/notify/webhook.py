@@ -1,6 +1,5 @@
 """One signed POST, by the Standard Webhooks specification."""
 
-import asyncio
 import ssl
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,17 +7,11 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 import standardwebhooks
+from pydantic import SecretStr
 
-from fallwatch.config import WebhookConfig
-from fallwatch.events import Event, utc_now
-
-TIMEOUT_S = 10.0
-
-
-@dataclass(frozen=True)
-class Failure:
-    reason: str  # never holds the URL, which may be a secret
-    retry_after_s: float = 0
+from fallwatch.channel_config import ChannelConfig
+from fallwatch.events import Envelope, utc_now
+from fallwatch.notify.transport import Failure, Transport
 
 
 def new_client() -> httpx.AsyncClient:
@@ -27,28 +20,31 @@ def new_client() -> httpx.AsyncClient:
     return httpx.AsyncClient(verify=ssl.create_default_context(), trust_env=False, timeout=None, limits=limits)
 
 
-async def post(client: httpx.AsyncClient, webhook: WebhookConfig, event: Event) -> Failure | None:
+@dataclass(frozen=True)
+class Webhook(Transport):
+    config: ChannelConfig
+    client: httpx.AsyncClient
+
+    async def send(self, envelope: Envelope) -> Failure | None:
+        assert self.config.secret  # its configuration demands one
+        return await _post(self.client, self.config.url.get_secret_value(), self.config.secret, envelope)
+
+
+async def _post(client: httpx.AsyncClient, url: str, secret: SecretStr, event: Envelope) -> Failure | None:
     body, now = event.model_dump_json().encode(), utc_now()
     headers = {
         "content-type": "application/json",
         "user-agent": "Fallwatch",
         "webhook-id": event.id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": standardwebhooks.Webhook(webhook.secret.get_secret_value()).sign(event.id, now, body),
+        "webhook-signature": standardwebhooks.Webhook(secret.get_secret_value()).sign(event.id, now, body),
     }
     try:
-        # One limit for the whole exchange, and the answer's body is never read: a receiver cannot trickle or flood.
-        async with (
-            asyncio.timeout(TIMEOUT_S),
-            client.stream("POST", webhook.url.get_secret_value(), content=body, headers=headers) as response,
-        ):
+        # The answer's body is never read, so a receiver cannot flood.
+        async with client.stream("POST", url, content=body, headers=headers) as response:
             return None if response.is_success else _refusal(response, now)
-    except TimeoutError:
-        return Failure(f"no answer in {TIMEOUT_S:g} s")
     except httpx.ConnectError as error:
         return Failure(f"cannot connect: {error}")
-    except Exception as error:  # noqa: BLE001 - whatever one receiver provokes, the others must still be told
-        return Failure(f"the exchange failed with {type(error).__name__}")
 
 
 def _refusal(response: httpx.Response, now: datetime) -> Failure:

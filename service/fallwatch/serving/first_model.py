@@ -13,7 +13,7 @@ def ensure_model(connection: Connection, now: datetime) -> None:
     """This release's default is always on the list, but takes over only from no model or an unusable one."""
     default_file = default_model_bytes()
     default = Model.from_bytes(default_file)
-    models.add(connection, default, default_file, now)
+    models.trust(connection, models.add(connection, default, default_file, now).id)
     if active_id := models.active_id(connection, models.FALL_TASK):
         try:
             Model.from_bytes(models.file_of(connection, active_id) or b"")

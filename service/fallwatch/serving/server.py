@@ -12,22 +12,25 @@ import uvicorn
 from prometheus_client import CollectorRegistry, ProcessCollector
 from sqlalchemy.exc import SQLAlchemyError
 
-from fallwatch.api.access import Role
 from fallwatch.api.app import MAX_BODY_BYTES, create_app
 from fallwatch.api.site import Site
 from fallwatch.config import Config
 from fallwatch.errors import FallwatchError
 from fallwatch.events import utc_now
 from fallwatch.files import claim
+from fallwatch.notify.apprise import check_service
 from fallwatch.notify.console import log_events
 from fallwatch.notify.feed import Feed
+from fallwatch.notify.lifeline import Lifeline
 from fallwatch.notify.sender import Sender
 from fallwatch.notify.webhook import new_client
 from fallwatch.serving.first_model import ensure_model
+from fallwatch.serving.housekeeping import keep_house
 from fallwatch.serving.listener import listen, local_url
-from fallwatch.serving.supervisor import Supervisor
+from fallwatch.serving.supervisor import supervise
 from fallwatch.serving.watchdog import Watchdog
-from fallwatch.store import outbox, webhooks, workers
+from fallwatch.store import cameras, channels, outbox, workers
+from fallwatch.store.accounts import Role
 from fallwatch.store.database import Database, cause_of, open_database
 from fallwatch.tokens import ADMIN_VARIABLE, WORKER_VARIABLE, token_from_environment, token_from_file
 
@@ -45,6 +48,11 @@ class _Api(uvicorn.Server):
 
 
 def run_service(config: Config) -> None:
+    for number, channel in enumerate(config.channels):
+        try:
+            check_service(channel)
+        except FallwatchError as error:
+            raise FallwatchError(f"channels.{number}.{error}") from None
     with claim(config.data_dir, "service"), listen(config) as listener, open_database(config) as database:
         tokens = _tokens(config.data_dir)
         try:
@@ -74,16 +82,20 @@ async def _serve(config: Config, database: Database, listener: socket.socket, to
     async with new_client() as client:
         feed, registry = Feed(database), CollectorRegistry()
         ProcessCollector(namespace="fallwatch", registry=registry)
-        sender = Sender(database, feed, client, registry)
-        site = Site(config, database, feed, sender.lifeline, client, registry)
+        sender = Sender(database, feed, client, registry, str(config.public_url or "") or None)
+        site = Site(config, database, feed, sender, Lifeline(feed, sender), registry)
         _prepare(site)
         api, watchdog, url = _api(site, tokens), Watchdog(site), local_url(listener)
         log.info("listening on %s", url)
         async with asyncio.TaskGroup() as tasks:
             answering = tasks.create_task(api.serve([listener]))
-            telling = [tasks.create_task(job) for job in (log_events(feed, feed.head), feed.run(), sender.run())]
-            supervisors = [Supervisor(site, name, url, tokens[Role.WORKER]) for name in config.local_workers]
-            watching = [tasks.create_task(job) for job in (watchdog.run(), *(each.run() for each in supervisors))]
+            tellers = (log_events(feed, feed.head), feed.run(), sender.run(), site.lifeline.run())
+            watchers = (
+                watchdog.run(),
+                supervise(site, url, tokens[Role.WORKER]),
+                keep_house(database, config.evidence),
+            )
+            telling, watching = ([tasks.create_task(job) for job in jobs] for jobs in (tellers, watchers))
 
             await stopping.wait()
             log.info("stopping")
@@ -98,14 +110,15 @@ async def _serve(config: Config, database: Database, listener: socket.socket, to
 
 def _prepare(site: Site) -> None:
     with site.database.writing() as connection:
-        webhooks.declare(connection, site.config.webhooks, utc_now())
+        channels.declare(connection, (*site.config.webhooks, *site.config.channels), utc_now())
+        cameras.declare(connection, site.config.cameras, site.config.local_workers)
         ensure_model(connection, utc_now())
         for name in site.config.local_workers:
             workers.forget(connection, name)
-        if not webhooks.every(connection):
-            log.warning("no webhook is set, so alarms reach only this log and WebSocket clients")
-    if not site.config.cameras:
-        log.warning("no camera is set, so nothing is watched; use --config FILE, or try --demo")
+        if not channels.every(connection):
+            log.warning("no channel is set, so alarms reach only this log and open dashboards")
+        if not cameras.every(connection):
+            log.warning("no camera is set, so nothing is watched; add one in the dashboard, or try --demo")
 
 
 def _api(site: Site, tokens: dict[Role, str]) -> _Api:
@@ -116,6 +129,7 @@ def _api(site: Site, tokens: dict[Role, str]) -> _Api:
         access_log=False,
         server_header=False,
         ws_max_size=MAX_BODY_BYTES,
+        ws_per_message_deflate=False,  # messages are small, and each client would have its own compressor
         timeout_graceful_shutdown=_LAST_REQUESTS_S,
     )
     return _Api(config)

@@ -1,4 +1,4 @@
-"""Keeps one of the service's own workers running, and replaces it when it dies or goes silent."""
+"""Keeps the service's own workers running, and replaces one that dies or goes silent."""
 
 import asyncio
 import logging
@@ -13,7 +13,9 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from fallwatch.api.site import Site
 from fallwatch.events import Event, EventType, utc_now
-from fallwatch.store import workers
+from fallwatch.notify.bell import Bell
+from fallwatch.notify.rounds import keep_doing
+from fallwatch.store import cameras, workers
 from fallwatch.tokens import ADMIN_VARIABLE, WORKER_VARIABLE
 
 SILENT_AFTER_S = 20.0
@@ -25,6 +27,20 @@ _SETTLED_AFTER_S = 60.0
 _ONE_THREAD_EACH = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # cameras already run side by side
 
 log = logging.getLogger(__name__)
+
+
+async def supervise(site: Site, api_url: str, token: str) -> None:
+    """Starts the first worker at once, and each of the others when it has a camera or the site has asked for it."""
+
+    async def start_more() -> None:
+        loads = await site.database.read(cameras.loads)
+        for number, name in enumerate(site.config.local_workers):
+            if name not in site.local_workers and (number == 0 or site.config.workers or loads[name]):
+                site.local_workers.append(name)
+                tasks.create_task(Supervisor(site, name, api_url, token).run())
+
+    async with asyncio.TaskGroup() as tasks:
+        await keep_doing(start_more, Bell())
 
 
 class Supervisor:
@@ -76,11 +92,9 @@ class Supervisor:
 
     async def _report(self, reason: str) -> None:
         fault = Event.new(EventType.SYSTEM_FAULT, utc_now(), worker=self._name, reason=reason)
-        try:
+        with suppress(SQLAlchemyError):
             await self._site.database.write(workers.forget, self._name)
-            await self._site.feed.publish(fault)
-        except SQLAlchemyError:
-            self._site.lifeline.send(fault)
+        await self._site.lifeline.publish(fault)
 
 
 async def _stop(process: Process) -> None:

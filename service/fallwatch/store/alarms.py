@@ -1,35 +1,96 @@
 """Alarms."""
 
-from sqlalchemy import Connection, func, insert, select
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
 
-from fallwatch.alarms.alarm import Alarm
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, insert, select, update
+
+from fallwatch.alarms.alarm import Alarm, AlarmState, Outcome
+from fallwatch.events import FALL_TYPES, EventType
+from fallwatch.store.paging import Page, Window, page
+from fallwatch.store.period import Period
 from fallwatch.store.tables import alarms
+
+_UNRESOLVED = alarms.c.state.in_([AlarmState.OPEN, AlarmState.ACKNOWLEDGED])
+_OF_A_PERSON = alarms.c.type.in_(FALL_TYPES)
+_RINGING = _UNRESOLVED & ~alarms.c.trial
+
+
+class AlarmFilter(Period, frozen=True):
+    camera: str | None = None
+    ward: str | None = None
+    type: EventType | None = None
+    state: AlarmState | None = None
+    outcome: Outcome | None = None
+    test: bool | None = None
+    trial: bool | None = None
+
+    @property
+    def conditions(self) -> list[ColumnElement[bool]]:
+        return [*self.holds(alarms.c.raised_at), *(alarms.c[name] == value for name, value in self.exact.items())]
 
 
 def add(connection: Connection, alarm: Alarm, cursor: int) -> None:
-    connection.execute(insert(alarms).values(**alarm.model_dump(), cursor=cursor))
+    connection.execute(insert(alarms), dict(alarm) | {"cursor": cursor})
+
+
+def save(connection: Connection, alarm: Alarm) -> None:
+    changing = {name: value for name, value in alarm if name != "id"}
+    connection.execute(update(alarms).where(alarms.c.id == alarm.id), changing)
 
 
 def find(connection: Connection, alarm_id: str) -> Alarm | None:
-    row = connection.execute(select(alarms).where(alarms.c.id == alarm_id)).mappings().first()
-    return Alarm.model_validate(row) if row else None
+    return next(iter(_all(connection, select(alarms).where(alarms.c.id == alarm_id))), None)
 
 
-def newest(
-    connection: Connection, limit: int, before: int | None = None, camera: str | None = None
-) -> tuple[list[Alarm], int | None]:
-    """A page of alarms, and the `before` of the next page if there is one."""
-    query = select(alarms).order_by(alarms.c.cursor.desc()).limit(limit + 1)
-    if before is not None:
-        query = query.where(alarms.c.cursor < before)
-    if camera is not None:
-        query = query.where(alarms.c.camera == camera)
-    rows = connection.execute(query).mappings().all()
-    page = [Alarm.model_validate(row) for row in rows[:limit]]
-    return page, rows[limit - 1]["cursor"] if len(rows) > limit else None
+def newest(connection: Connection, wanted: AlarmFilter, window: Window) -> Page[Alarm]:
+    return page(connection, Alarm, select(alarms).where(*wanted.conditions), alarms.c.cursor, window)
+
+
+def raised_between(connection: Connection, camera: str, first: datetime, last: datetime) -> list[Alarm]:
+    return _all(connection, select(alarms).where(alarms.c.camera == camera, alarms.c.raised_at.between(first, last)))
+
+
+def due(connection: Connection, now_s: float, limit: int) -> list[Alarm]:
+    """Falls go ahead of faults."""
+    query = select(alarms).where(alarms.c.due_s <= now_s).order_by(~_OF_A_PERSON, alarms.c.due_s)
+    return _all(connection, query.limit(limit))
+
+
+def ringing(connection: Connection, limit: int) -> list[Alarm]:
+    """Unresolved, in the order that staff should see: real falls first, the unanswered first, the newest first."""
+    rank = (alarms.c.test & ~alarms.c.drill, ~_OF_A_PERSON, alarms.c.state != AlarmState.OPEN, alarms.c.cursor.desc())
+    return _all(connection, select(alarms).where(_RINGING).order_by(*rank).limit(limit))
+
+
+def ringing_outages(connection: Connection) -> list[Alarm]:
+    return _all(connection, select(alarms).where(_RINGING, alarms.c.type == EventType.CAMERA_OFFLINE))
+
+
+def latest_unresolved_fall(connection: Connection, camera: str) -> Alarm | None:
+    query = select(alarms).where(_UNRESOLVED, _OF_A_PERSON, ~alarms.c.drill, alarms.c.camera == camera)
+    return next(iter(_all(connection, query.order_by(alarms.c.raised_at.desc()).limit(1))), None)
+
+
+def fall_states(connection: Connection, with_drills: bool) -> dict[str, AlarmState]:
+    """By camera, for those with a fall that is unresolved: `open` if any of them is."""
+    query = select(alarms.c.camera, func.max(alarms.c.state)).where(_RINGING, _OF_A_PERSON).group_by(alarms.c.camera)
+    rows = connection.execute(query if with_drills else query.where(~alarms.c.drill))
+    return {camera: AlarmState(state) for camera, state in rows}
+
+
+def facts(connection: Connection, wanted: AlarmFilter) -> Sequence[Row[*tuple[Any, ...]]]:
+    """What statistics need of each alarm about a person, oldest first."""
+    columns = alarms.c["raised_at", "camera", "camera_name", "outcome", "response_s"]
+    return connection.execute(select(*columns).where(_OF_A_PERSON, *wanted.conditions).order_by(columns[0])).all()
 
 
 def counts(connection: Connection) -> dict[tuple[str, str], int]:
     """By camera and type."""
     query = select(alarms.c.camera, alarms.c.type, func.count()).group_by(alarms.c.camera, alarms.c.type)
     return {(camera, type): count for camera, type, count in connection.execute(query)}
+
+
+def _all(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Alarm]:
+    return [Alarm.model_validate(row) for row in connection.execute(query).mappings()]

@@ -1,8 +1,9 @@
 """Opening the database, and its transactions."""
 
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
@@ -18,6 +19,7 @@ from fallwatch.config import Config
 from fallwatch.errors import FallwatchError
 
 _LOCK_WAIT_MS = 10_000
+_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
@@ -27,13 +29,29 @@ class Database:
     def __init__(self, engine: Engine) -> None:
         self._reader = engine
         self._writer = engine.execution_options(writes=True)
+        self._is_sqlite = engine.dialect.name == "sqlite"
+        # SQLite's own waiting for a lock sleeps in growing steps, which would add up to 100 ms to an alarm.
+        self._turn = threading.Lock() if self._is_sqlite else nullcontext()
 
     def reading(self) -> AbstractContextManager[Connection]:
         return self._reader.connect()
 
-    def writing(self) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
         """One transaction, on disk once the block has ended."""
-        return self._writer.begin()
+        with self._turn, self._writer.begin() as connection:
+            yield connection
+
+    def scrub(self) -> None:
+        """Empties SQLite's write-ahead log, which still holds what was deleted."""
+        if self._is_sqlite:
+            with self._turn, closing(self._reader.raw_connection()) as connection:
+                cursor = connection.cursor()
+                cursor.execute("PRAGMA busy_timeout=100")  # a long export must not make alarms wait behind this
+                try:
+                    cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                finally:
+                    cursor.execute(f"PRAGMA busy_timeout={_LOCK_WAIT_MS}")
 
     async def read(self, query: Callable[[Connection, *Arguments], Result], *arguments: *Arguments) -> Result:
         return await _on_a_thread(self.reading, lambda connection: query(connection, *arguments))
@@ -79,7 +97,7 @@ def cause_of(error: SQLAlchemyError) -> str:
 def _private_sqlite(file: Path) -> URL:
     try:
         if not file.exists():
-            file.touch(mode=0o600)  # it holds the webhooks' secrets
+            file.touch(mode=0o600)  # it holds the cameras' and channels' secrets
     except OSError as error:
         raise FallwatchError(f"cannot open {file}: {error.strerror}") from None
     return URL.create("sqlite", database=str(file))
@@ -87,7 +105,7 @@ def _private_sqlite(file: Path) -> URL:
 
 def _engine(url: str | URL) -> Engine:
     try:
-        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
+        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True, pool_size=10, max_overflow=30)
     except (ArgumentError, ValueError):
         raise FallwatchError("database: must be a URL such as postgresql://user:password@host/name") from None
     except ImportError as error:
@@ -102,7 +120,7 @@ def _engine(url: str | URL) -> Engine:
 
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # the driver's own BEGIN leaves out reads and changes of tables
-    for pragma in (f"busy_timeout={_LOCK_WAIT_MS}", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in (f"busy_timeout={_LOCK_WAIT_MS}", *_PRAGMAS):
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -1,13 +1,21 @@
 """Every event, in the order of its commit."""
 
+from collections.abc import Set
 from datetime import datetime
 
 from sqlalchemy import Connection, insert, select, update
 
-from fallwatch.alarms.alarm import alarm_for
-from fallwatch.events import Envelope, Event, new_id
-from fallwatch.store import alarms, outbox
+from fallwatch.events import Envelope, Event, EventType
+from fallwatch.store import faults, outbox
+from fallwatch.store.paging import Page, Window, page
+from fallwatch.store.period import Period
 from fallwatch.store.tables import events, log_head
+
+
+class EventFilter(Period, frozen=True):
+    camera: str | None = None
+    type: EventType | None = None
+    suppressed: bool | None = None
 
 
 def head(connection: Connection) -> int:
@@ -15,26 +23,49 @@ def head(connection: Connection) -> int:
     return int(connection.execute(select(log_head.c.cursor)).scalar_one())
 
 
-def record(connection: Connection, event: Event, now: datetime) -> tuple[Envelope, bool]:
-    """Appends an event unless its id is known, and says whether it was new."""
-    connection.execute(update(log_head).values(cursor=log_head.c.cursor))  # locks out a second report of it
-    row = connection.execute(select(events).where(events.c.id == event.id)).mappings().first()
-    return (Envelope.model_validate(row), False) if row else (append(connection, event, now), True)
+def revision(connection: Connection) -> int:
+    return int(connection.execute(select(log_head.c.revision)).scalar_one())
 
 
-def append(connection: Connection, event: Event, now: datetime) -> Envelope:
-    """The event goes in with its alarm and its deliveries, so that none can exist without the others."""
-    cursor = connection.scalar(update(log_head).values(cursor=log_head.c.cursor + 1).returning(log_head.c.cursor))
-    alarm = alarm_for(event, new_id())
-    data = event.data | {"alarm_id": alarm.id} if alarm else event.data
-    envelope = Envelope(id=event.id, cursor=cursor, type=event.type, timestamp=event.timestamp, data=data)
-    connection.execute(insert(events).values(**envelope.model_dump(), received_at=now))
-    if alarm:
-        alarms.add(connection, alarm, envelope.cursor)
-    outbox.add(connection, envelope, now)
+def revise(connection: Connection) -> None:
+    """Has dashboards look again."""
+    connection.execute(update(log_head).values(revision=log_head.c.revision + 1))
+
+
+def lock(connection: Connection) -> None:
+    """Until this transaction ends, no other that takes the lock runs, in any API."""
+    connection.execute(select(log_head).with_for_update())
+
+
+def append(connection: Connection, event: Event, now: datetime, also_to: Set[str] = frozenset()) -> Envelope:
+    """The event goes in with its deliveries: to each channel that wants it, and to those in `also_to`."""
+    advance = update(log_head).values(cursor=log_head.c.cursor + 1, revision=log_head.c.revision + 1)
+    envelope = Envelope(**dict(event), cursor=connection.scalar(advance.returning(log_head.c.cursor)))
+    keys = {"camera": event.camera, "alarm_id": event.text("alarm_id"), "suppressed": event.is_suppressed}
+    connection.execute(insert(events), dict(envelope) | keys | {"received_at": now})
+    if event.type is EventType.SYSTEM_FAULT:
+        faults.note(connection, event.text("reason") or "no reason was given", now)
+    if not event.is_suppressed:
+        outbox.add(connection, envelope, now, also_to)
     return envelope
 
 
+def find(connection: Connection, event_id: str) -> Envelope | None:
+    row = connection.execute(select(events).where(events.c.id == event_id)).mappings().first()
+    return Envelope.model_validate(row) if row else None
+
+
 def after(connection: Connection, cursor: int, limit: int) -> list[Envelope]:
-    query = select(events).where(events.c.cursor > cursor).order_by(events.c.cursor).limit(limit)
+    return matching(connection, EventFilter(), Window(limit=limit, cursor=cursor)).items
+
+
+def matching(connection: Connection, wanted: EventFilter, window: Window) -> Page[Envelope]:
+    """Oldest first."""
+    query = select(events).filter_by(**wanted.exact)
+    query = query.where(*wanted.holds(events.c.timestamp))
+    return page(connection, Envelope, query, events.c.cursor, window, newest_first=False)
+
+
+def of_alarm(connection: Connection, alarm_id: str) -> list[Envelope]:
+    query = select(events).where(events.c.alarm_id == alarm_id).order_by(events.c.cursor)
     return [Envelope.model_validate(row) for row in connection.execute(query).mappings()]

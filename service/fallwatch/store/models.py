@@ -4,13 +4,14 @@ from datetime import datetime
 from hashlib import sha256
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, select, update
 
 from fallwatch.classifiers.model import Model
 from fallwatch.events import Event, EventType, Timestamp
 from fallwatch.store import event_log
 from fallwatch.store.tables import active_models, models
 from fallwatch.store.upsert import upsert
+from fallwatch.verdict import Verdict
 
 FALL_TASK = "fall"
 
@@ -22,6 +23,8 @@ class StoredModel(BaseModel, frozen=True):
     method: str
     threshold: float
     added_at: Timestamp
+    verdict: Verdict | None = None
+    trusted: bool = False  # it has been active before, so going back to it needs no check
     active: bool
 
 
@@ -69,9 +72,18 @@ def activate(connection: Connection, model: Model, file: bytes, now: datetime) -
     stored = add(connection, model, file, now)
     if not stored.active:
         upsert(connection, active_models, task=stored.task, model_id=stored.id)
+        trust(connection, stored.id)
         event = Event.new(EventType.MODEL_ACTIVATED, now, model_id=stored.id, model_name=stored.name, task=stored.task)
         event_log.append(connection, event, now)
-    return stored.model_copy(update={"active": True})
+    return stored.model_copy(update={"active": True, "trusted": True})
+
+
+def trust(connection: Connection, model_id: str) -> None:
+    connection.execute(update(models).where(models.c.id == model_id).values(trusted=True))
+
+
+def note_verdict(connection: Connection, model_id: str, verdict: Verdict) -> None:
+    connection.execute(update(models).where(models.c.id == model_id).values(verdict=verdict.model_dump()))
 
 
 def active_id(connection: Connection, task: str) -> str | None:

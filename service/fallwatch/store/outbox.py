@@ -1,63 +1,75 @@
 """What each receiver has yet to be told. A delivery is marked sent only once the receiver has answered."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from pydantic import BaseModel
 from sqlalchemy import Connection, func, insert, select, update
 
-from fallwatch.events import Envelope
-from fallwatch.store import webhooks
+from fallwatch.events import Envelope, EventType, Timestamp
+from fallwatch.store import channels
+from fallwatch.store.paging import Page, Window, page
 from fallwatch.store.tables import deliveries, events
-from fallwatch.store.webhooks import Webhook
 
 
 class DeliveryState(StrEnum):
     PENDING = "pending"
     SENT = "sent"
     ABANDONED = "abandoned"
+    SUPERSEDED = "superseded"
 
 
 @dataclass(frozen=True)
 class Delivery:
-    webhook: Webhook
+    channel_id: str
     envelope: Envelope
     attempts: int
 
 
+class LoggedDelivery(BaseModel):
+    channel_id: str
+    cursor: int
+    type: EventType
+    timestamp: Timestamp
+    camera: str | None
+    alarm_id: str | None
+    state: DeliveryState
+    attempts: int
+    attempted_at: Timestamp | None
+    error: str | None
+
+
 _PENDING = deliveries.c.state == DeliveryState.PENDING
+_LOGGED = select(deliveries, *events.c["type", "timestamp", "camera", "alarm_id"]).join_from(deliveries, events)
 
 
-def add(connection: Connection, envelope: Envelope, now: datetime) -> None:
-    for webhook in webhooks.every(connection):
-        if webhook.wants(envelope.type):
-            connection.execute(
-                insert(deliveries).values(
-                    webhook_id=webhook.id,
-                    cursor=envelope.cursor,
-                    urgent=envelope.type.is_about_a_person,
-                    state=DeliveryState.PENDING,
-                    attempts=0,
-                    due_at=now,
-                )
-            )
+def add(connection: Connection, envelope: Envelope, now: datetime, also_to: Set[str]) -> None:
+    ids = [each.id for each in channels.every(connection) if each.id in also_to or each.config.wants(envelope)]
+    if not ids:
+        return
+    if envelope.type is EventType.ALARM_ESCALATED:  # a channel that was down for a night gets the last ring, not each
+        rings = select(events.c.cursor).filter_by(alarm_id=envelope.text("alarm_id"), type=envelope.type)
+        stale = update(deliveries).where(_PENDING, deliveries.c.channel_id.in_(ids), deliveries.c.cursor.in_(rings))
+        connection.execute(stale.values(state=DeliveryState.SUPERSEDED))
+    new = {"cursor": envelope.cursor, "urgent": envelope.is_urgent, "state": DeliveryState.PENDING, "attempts": 0}
+    connection.execute(insert(deliveries), [new | {"channel_id": channel_id, "due_at": now} for channel_id in ids])
 
 
-def next_due(connection: Connection, webhook_id: str, now: datetime, longest_wait: timedelta) -> Delivery | None:
+def next_due(connection: Connection, channel_id: str, now: datetime, longest_wait: timedelta) -> Delivery | None:
     """Falls go ahead of faults, and a first attempt ahead of retries."""
     clock_was_set_back = deliveries.c.due_at > now + longest_wait
     query = (
         select(events, deliveries.c.attempts)
         .join_from(deliveries, events)
-        .where(_PENDING, deliveries.c.webhook_id == webhook_id)
+        .where(_PENDING, deliveries.c.channel_id == channel_id)
         .where((deliveries.c.attempts == 0) | (deliveries.c.due_at <= now) | clock_was_set_back)
         .order_by(deliveries.c.urgent.desc(), deliveries.c.attempted_at.nulls_first(), deliveries.c.cursor)
         .limit(1)
     )
     row = connection.execute(query).mappings().first()
-    if row is None or (webhook := webhooks.find(connection, webhook_id)) is None:
-        return None
-    return Delivery(webhook, Envelope.model_validate(row), row["attempts"])
+    return Delivery(channel_id, Envelope.model_validate(row), row["attempts"]) if row else None
 
 
 def mark_sent(connection: Connection, delivery: Delivery, now: datetime) -> None:
@@ -79,21 +91,31 @@ def has_untried(connection: Connection) -> bool:
 
 
 def pending_counts(connection: Connection) -> dict[str, int]:
-    """By webhook."""
-    query = select(deliveries.c.webhook_id, func.count()).where(_PENDING).group_by(deliveries.c.webhook_id)
-    return {webhook_id: count for webhook_id, count in connection.execute(query)}  # noqa: C416 - a result has keys()
+    """By channel."""
+    query = select(deliveries.c.channel_id, func.count()).where(_PENDING).group_by(deliveries.c.channel_id)
+    return {channel_id: count for channel_id, count in connection.execute(query)}  # noqa: C416 - a result has keys()
 
 
-def pending_error(connection: Connection, webhook_id: str) -> str | None:
+def pending_error(connection: Connection, channel_id: str) -> str | None:
     """Why the latest attempt at a waiting delivery failed."""
-    query = select(deliveries.c.error).where(_PENDING, deliveries.c.webhook_id == webhook_id, deliveries.c.attempts > 0)
+    query = select(deliveries.c.error).where(_PENDING, deliveries.c.channel_id == channel_id, deliveries.c.attempts > 0)
     error: str | None = connection.scalar(query.order_by(deliveries.c.attempted_at.desc()).limit(1))
     return error
+
+
+def log_of_channel(connection: Connection, channel_id: str, window: Window) -> Page[LoggedDelivery]:
+    query = _LOGGED.where(deliveries.c.channel_id == channel_id)
+    return page(connection, LoggedDelivery, query, deliveries.c.cursor, window)
+
+
+def log_of_alarm(connection: Connection, alarm_id: str) -> list[LoggedDelivery]:
+    rows = connection.execute(_LOGGED.where(events.c.alarm_id == alarm_id).order_by(deliveries.c.cursor)).mappings()
+    return [LoggedDelivery.model_validate(row) for row in rows]
 
 
 def _mark(connection: Connection, delivery: Delivery, now: datetime, **values: object) -> None:
     connection.execute(
         update(deliveries)
-        .where(deliveries.c.webhook_id == delivery.webhook.id, deliveries.c.cursor == delivery.envelope.cursor)
+        .where(deliveries.c.channel_id == delivery.channel_id, deliveries.c.cursor == delivery.envelope.cursor)
         .values(attempts=delivery.attempts + 1, attempted_at=now, **values)
     )

@@ -44,7 +44,15 @@ metadata = MetaData(
 )
 
 # One row. Its lock makes cursors follow commit order, which a sequence would not.
-log_head = Table("log_head", metadata, Column("cursor", BigInteger, nullable=False))
+log_head = Table(
+    "log_head",
+    metadata,
+    Column("cursor", BigInteger, nullable=False),
+    Column("revision", BigInteger, nullable=False),  # rises with anything that a dashboard shows
+)
+
+# One row, from the first start on.
+clock = Table("clock", metadata, Column("at", Moment, nullable=False), Column("steady_s", Float, nullable=False))
 
 events = Table(
     "events",
@@ -54,7 +62,12 @@ events = Table(
     Column("type", Text, nullable=False),
     Column("timestamp", Moment, nullable=False),
     Column("received_at", Moment, nullable=False),
+    Column("camera", Text),
+    Column("alarm_id", Text),
+    Column("suppressed", Boolean, nullable=False),
     Column("data", JSON, nullable=False),
+    Index("ix_events_camera", "camera", "cursor"),
+    Index("ix_events_alarm_id", "alarm_id"),
 )
 
 alarms = Table(
@@ -64,35 +77,168 @@ alarms = Table(
     Column("cursor", BigInteger, ForeignKey("events.cursor"), nullable=False, unique=True),
     Column("type", Text, nullable=False),
     Column("camera", Text, nullable=False),
+    Column("camera_name", Text, nullable=False),
+    Column("cameras", JSON, nullable=False),
+    Column("ward", Text, nullable=False),
     Column("state", Text, nullable=False),
     Column("raised_at", Moment, nullable=False),
+    Column("received_at", Moment, nullable=False),
+    Column("late", Boolean, nullable=False),
+    Column("confidence", Float),
     Column("test", Boolean, nullable=False),
-    Index("ix_alarms_camera", "camera", "type"),
+    Column("drill", Boolean, nullable=False),
+    Column("trial", Boolean, nullable=False),
+    Column("repeat", Boolean, nullable=False),
+    Column("escalations", Integer, nullable=False),
+    Column("acknowledged_by", Text),
+    Column("acknowledged_at", Moment),
+    Column("response_s", Float),
+    Column("resolved_by", Text),
+    Column("resolved_at", Moment),
+    Column("outcome", Text),
+    Column("note", Text),
+    Column("received_s", Float, nullable=False),
+    Column("due_s", Float),
+    Index("ix_alarms_camera", "camera", "raised_at"),
+    Index("ix_alarms_state", "state", "type"),
+    Index("ix_alarms_raised_at", "raised_at"),
+    Index("ix_alarms_due_s", "due_s"),
 )
 
-webhooks = Table(
-    "webhooks",
+footage = Table(
+    "footage",
+    metadata,
+    Column("alarm_id", Text, ForeignKey("alarms.id", ondelete="CASCADE"), primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("privacy", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("stored_at", Moment, nullable=False),
+    Column("stored_s", Float, nullable=False),
+    Column("file", LargeBinary, nullable=False),
+)
+
+features = Table(
+    "features",
+    metadata,
+    Column("alarm_id", Text, ForeignKey("alarms.id", ondelete="CASCADE"), primary_key=True),
+    Column("method", Text, nullable=False),
+    Column("feature_count", Integer, nullable=False),
+    Column("vectors", JSON, nullable=False),
+)
+
+cameras = Table(
+    "cameras",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("url", Text, nullable=False),
-    Column("secret", Text, nullable=False),
-    Column("events", JSON(none_as_null=True)),
+    Column("read_only", Boolean, nullable=False),
+    Column("worker", Text, nullable=False),
+    Column("config", JSON, nullable=False),
+    Column("room", JSON, nullable=False),
+)
+
+# A ward exists while a camera names it. This is what else is known of one.
+wards = Table(
+    "wards",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("steps", JSON(none_as_null=True)),
+    Column("drilled_at", Moment),
+)
+
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("camera", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("began_at", Moment, nullable=False),
+    Column("ended_at", Moment),
+    Column("dismissed_by", Text),
+    Index("ix_gaps_dismissed_by", "dismissed_by", "ended_at"),
+)
+
+# Those that nobody has dismissed.
+faults = Table(
+    "faults",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("reason", Text, nullable=False),
+    Column("last_at", Moment, nullable=False),
+    Column("times", Integer, nullable=False),
+)
+
+channels = Table(
+    "channels",
+    metadata,
+    Column("id", Text, primary_key=True),
     Column("read_only", Boolean, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("trouble", Text),
+    Column("config", JSON, nullable=False),
 )
 
 deliveries = Table(
     "deliveries",
     metadata,
-    Column("webhook_id", Text, ForeignKey("webhooks.id", ondelete="CASCADE"), primary_key=True),
-    Column("cursor", BigInteger, ForeignKey("events.cursor"), primary_key=True),
+    Column("channel_id", Text, ForeignKey("channels.id", ondelete="CASCADE"), primary_key=True),
+    Column("cursor", BigInteger, ForeignKey("events.cursor", ondelete="CASCADE"), primary_key=True),
     Column("urgent", Boolean, nullable=False),
     Column("state", Text, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("due_at", Moment, nullable=False),
     Column("attempted_at", Moment),
     Column("error", Text),
-    Index("ix_deliveries_state", "state", "webhook_id"),
+    Index("ix_deliveries_state", "state", "channel_id"),
+    Index("ix_deliveries_cursor", "cursor"),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("folded_name", Text, nullable=False, unique=True),
+    Column("role", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("password_hash", Text, nullable=False),
+)
+
+logins = Table(
+    "logins",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), nullable=False),
+    Column("used_s", Float, nullable=False),
+)
+
+login_attempts = Table(
+    "login_attempts",
+    metadata,
+    Column("name_digest", Text, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("at_s", Float, nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("role", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("detail", JSON, nullable=False),
+    Index("ix_audit_subject", "subject"),
 )
 
 models = Table(
@@ -104,6 +250,8 @@ models = Table(
     Column("method", Text, nullable=False),
     Column("threshold", Float, nullable=False),
     Column("added_at", Moment, nullable=False),
+    Column("verdict", JSON(none_as_null=True)),
+    Column("trusted", Boolean, nullable=False),
     Column("file", LargeBinary, nullable=False),
 )
 
@@ -120,12 +268,4 @@ workers = Table(
     Column("name", Text, primary_key=True),
     Column("seen_at", Moment, nullable=False),
     Column("heartbeat", JSON, nullable=False),
-)
-
-# What subscribers were last told of each camera.
-camera_statuses = Table(
-    "camera_statuses",
-    metadata,
-    Column("camera", Text, primary_key=True),
-    Column("status", Text, nullable=False),
 )

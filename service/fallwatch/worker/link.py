@@ -2,11 +2,13 @@
 
 import ssl
 from http import HTTPStatus
+from typing import Any
 
 import httpx
 from pydantic import HttpUrl, ValidationError
 
 from fallwatch.address import Address
+from fallwatch.errands import Answer
 from fallwatch.errors import FallwatchError, explain
 from fallwatch.events import Envelope, Event
 from fallwatch.heartbeat import Assignment, Heartbeat
@@ -43,7 +45,7 @@ class Link:
         )
 
     def beat(self, name: str, heartbeat: Heartbeat) -> Assignment:
-        answer = self._call("POST", f"/workers/{name}/heartbeat", heartbeat.model_dump(mode="json"))
+        answer = self._call("POST", f"/workers/{name}/heartbeat", json=heartbeat.model_dump(mode="json"))
         try:
             return Assignment.model_validate_json(answer)
         except ValidationError as error:
@@ -53,15 +55,21 @@ class Link:
         return self._call("GET", f"/models/{model_id}/file")
 
     def report(self, event: Event) -> None:
-        answer = self._call("POST", "/events", event.model_dump(mode="json"))
+        answer = self._call("POST", "/events", json=event.model_dump(mode="json"))
         try:
             Envelope.model_validate_json(answer)
         except ValidationError:  # such as a proxy's own page, sent with a 200
             raise LinkError(f"{self._name} did not confirm the event") from None
 
-    def _call(self, method: str, path: str, body: object = None) -> bytes:
+    def upload(self, path: str, body: bytes, media_type: str) -> None:
+        self._call("PUT", path, content=body, headers={"Content-Type": media_type})
+
+    def answer(self, errand_id: str, answer: Answer) -> None:
+        self._call("POST", f"/errands/{errand_id}", json=answer.model_dump(mode="json"))
+
+    def _call(self, method: str, path: str, **body: Any) -> bytes:
         try:
-            response = self._client.request(method, path, json=body)
+            response = self._client.request(method, path, **body)
         except httpx.HTTPError as error:
             raise LinkError(f"cannot reach {self._name}: {error}") from None
         if not response.is_success:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import cv2
 
-from fallwatch.config import check_name
 from fallwatch.errors import FallwatchError
 from fallwatch.files import claim
 from fallwatch.heartbeat import HEARTBEAT_S
 from fallwatch.tokens import token_from_file
+from fallwatch.values import check_name
 from fallwatch.worker.link import Link
 from fallwatch.worker.spool import Spool
 from fallwatch.worker.worker import Worker

@@ -19,6 +19,7 @@ class Vitals:
         self._analysing_since_s = math.inf
         self._dropped_at_s = self._crashed_at_s = -math.inf
         self._failure: str | None = None
+        self._someone_is_down: bool | None = None
         self._dropped = self._crashes = self._connection_failures = 0
         self._analysis_s = 0.0
         self._frames_by_time = [0] * (len(FRAME_TIME_BOUNDS_S) + 1)
@@ -44,7 +45,13 @@ class Vitals:
         self._frames_by_time[bisect_left(FRAME_TIME_BOUNDS_S, took_s)] += 1
         self._analysed_at_s, self._analysing_since_s = now_s, math.inf
 
+    def floor_seen(self, someone_is_down: bool) -> None:
+        """Only a detector that has seen someone down can say that they no longer are."""
+        if someone_is_down or self._someone_is_down:
+            self._someone_is_down = someone_is_down
+
     def analysis_crashed(self, now_s: float) -> None:
+        self._someone_is_down = None
         self._crashes += 1
         self._crashed_at_s, self._analysing_since_s = now_s, math.inf
 
@@ -58,6 +65,7 @@ class Vitals:
     def report(self, now_s: float) -> CameraReport:
         return CameraReport(
             health=self._health(now_s),
+            someone_is_down=self._someone_is_down,
             dropped_frames=self._dropped + self._crashes,
             connection_failures=self._connection_failures,
             analysis_s=self._analysis_s,

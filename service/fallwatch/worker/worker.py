@@ -6,9 +6,11 @@ import time
 from fallwatch.errors import FallwatchError
 from fallwatch.heartbeat import Assignment, Heartbeat
 from fallwatch.worker.camera import Camera
+from fallwatch.worker.errands import start_errand
 from fallwatch.worker.link import Link, LinkError
 from fallwatch.worker.loader import Loader
 from fallwatch.worker.spool import Spool
+from fallwatch.worker.studio import Studio
 
 _CAMERAS_STOP_S = 6.0  # a silent camera lets go after the decoder's time-out
 _LAST_EVENTS_S = 2.0
@@ -23,6 +25,7 @@ class Worker:
         self._link = link
         self._spool = spool
         self._loader = Loader(name, link.model_file, spool.add)
+        self._studio = Studio(name, link.upload, spool)
         self._started_at_s = time.time()
         self._assignment: Assignment | None = None
         self._model_id: str | None = None
@@ -63,19 +66,23 @@ class Worker:
     def _follow(self, assignment: Assignment) -> None:
         self._loader.want(assignment.model)
         for camera_id, camera in list(self._cameras.items()):
-            if assignment.cameras.get(camera_id) != camera.config:
+            if camera_id not in assignment.cameras or not camera.adopt(assignment.cameras[camera_id]):
                 self._cameras.pop(camera_id).stop()
         if loaded := self._loader.loaded:
             for camera_id, config in assignment.cameras.items():
                 if camera_id not in self._cameras:
-                    self._cameras[camera_id] = Camera(camera_id, config, loaded.model, self._spool.add)
+                    self._cameras[camera_id] = Camera(camera_id, config, loaded.model, self._spool.add, self._studio)
                 self._cameras[camera_id].model = loaded.model
             self._model_id = loaded.id
+        while assignment.errands:
+            errand = assignment.errands.pop()
+            start_errand(errand, self._cameras.get(errand.camera), self._link.answer)
 
     def _heartbeat(self) -> Heartbeat:
         return Heartbeat(
             identity=self._identity,
             started_at_s=self._started_at_s,
+            sent_at_s=time.time(),
             cpu_s=time.process_time(),
             spooled_events=len(self._spool),
             model=self._model_id,

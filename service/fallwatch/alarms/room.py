@@ -1,0 +1,54 @@
+"""What staff have decided about a room, and what is known of it."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+
+from pydantic import BaseModel
+
+from fallwatch.alarms.clock import Now
+from fallwatch.alarms.down import Down
+from fallwatch.alarms.outage import Outage
+from fallwatch.events import Timestamp
+from fallwatch.heartbeat import CameraStatus
+
+SNOOZED = "snoozed"
+
+
+class Mode(StrEnum):
+    ON = "on"
+    TRIAL = "trial"
+    OFF = "off"
+
+
+class Decision(BaseModel, frozen=True):
+    by: str
+    at: Timestamp
+    reason: str | None = None
+
+
+class Snooze(Decision, frozen=True):
+    ends_s: float
+
+
+class Room(BaseModel, frozen=True):
+    mode: Mode = Mode.ON
+    decision: Decision | None = None  # that set the mode
+    snooze: Snooze | None = None
+    status: CameraStatus | None = None  # as subscribers were last told
+    outage: Outage = Outage()
+    down: Down | None = None
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    def is_snoozed(self, now: Now) -> bool:
+        return self.snooze is not None and now.steady_s < self.snooze.ends_s
+
+    def suppression(self, happened_at: datetime, now: Now) -> str | None:
+        """Why a fall rings nobody. One from before the decision still rings, however late it arrives."""
+        if self.snooze and self.is_snoozed(now) and happened_at >= self.snooze.at:
+            return SNOOZED
+        if self.mode is not Mode.ON and self.decision and happened_at >= self.decision.at:
+            return str(self.mode)
+        return None

@@ -1,0 +1,68 @@
+"""Snoozing a room, putting it on trial, and switching it off."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, HTTPException
+from pydantic import Field
+
+from fallwatch.alarms.room import Decision, Mode, Room, Snooze
+from fallwatch.api.access import RESPONDERS, Change, TheDesk
+from fallwatch.care.board import RoomView, room_views
+from fallwatch.errors import Conflict, found
+from fallwatch.store import cameras
+from fallwatch.store.accounts import Role
+from fallwatch.values import Line, Strict
+
+router = APIRouter(prefix="/cameras/{camera_id}", dependencies=[RESPONDERS])
+
+
+class Pause(Strict):
+    minutes: float = Field(default=15, gt=0, le=120)
+
+
+class ModeChange(Strict):
+    mode: Mode
+    reason: Line | None = None
+
+
+@router.post("/snooze")
+def snooze(desk: TheDesk, camera_id: str, pause: Pause | None = None) -> RoomView:
+    """From now, also if it is snoozed already. Alarms that are open go on ringing."""
+    minutes = (pause or Pause()).minutes
+    with desk.changing() as change:
+        room, now = _room(change, camera_id), change.now
+        if room.mode is Mode.OFF:
+            raise Conflict("this camera is switched off")
+        change.audit("camera.snoozed", camera_id, minutes=minutes)
+        pause_ends_s = now.steady_s + 60 * minutes
+        return _save(change, camera_id, room.but(snooze=Snooze(by=change.by, at=now.at, ends_s=pause_ends_s)))
+
+
+@router.delete("/snooze")
+def end_snooze(desk: TheDesk, camera_id: str) -> RoomView:
+    with desk.changing() as change:
+        room = _room(change, camera_id)
+        if room.snooze:
+            change.audit("camera.snooze_ended", camera_id)
+        return _save(change, camera_id, room.but(snooze=None))
+
+
+@router.put("/mode")
+def set_mode(desk: TheDesk, camera_id: str, new: ModeChange) -> RoomView:
+    """Carers switch on and off, since residents come, go and withdraw consent at any hour."""
+    with desk.changing() as change:
+        room = _room(change, camera_id)
+        if new.mode is Mode.TRIAL and desk.caller.role is not Role.ADMINISTRATOR:
+            raise HTTPException(HTTPStatus.FORBIDDEN, "a trial needs the role administrator")
+        change.audit("camera.mode_set", camera_id, mode=new.mode, reason=new.reason)
+        decision = Decision(by=change.by, at=change.now.at, reason=new.reason)
+        return _save(change, camera_id, room.but(mode=new.mode, decision=decision, snooze=None))
+
+
+def _room(change: Change, camera_id: str) -> Room:
+    return found(cameras.find(change.connection, camera_id), "camera").room
+
+
+def _save(change: Change, camera_id: str, room: Room) -> RoomView:
+    cameras.save_room(change.connection, camera_id, room)
+    return next(view for view in room_views(change.connection, change.now) if view.id == camera_id)

@@ -1,0 +1,140 @@
+"""All that a nurses' station shows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from enum import StrEnum
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from fallwatch.alarms.alarm import AlarmState
+from fallwatch.alarms.clock import Now
+from fallwatch.alarms.coverage import Sighting, camera_health
+from fallwatch.alarms.room import Decision, Mode
+from fallwatch.events import EventType, Timestamp
+from fallwatch.heartbeat import CameraStatus, Health
+from fallwatch.store import alarms, cameras, channels, wards, workers
+from fallwatch.store.cameras import Camera
+from fallwatch.store.channels import Channel
+from fallwatch.store.wards import Ward
+from fallwatch.values import Privacy
+
+
+class RoomState(StrEnum):
+    """The first that applies."""
+
+    ALARM = "alarm"
+    ACKNOWLEDGED = "acknowledged"
+    DOWN = "down"
+    OFF = "off"
+    OFFLINE = "offline"
+    SNOOZED = "snoozed"
+    DEGRADED = "degraded"
+    TRIAL = "trial"
+    OK = "ok"
+
+
+class Problem(StrEnum):
+    NO_DRILL = "no_drill"
+    NO_CHANNEL = "no_channel"
+    CHANNELS_FAILING = "channels_failing"
+    STEP_BROKEN = "step_broken"
+
+
+class RoomView(BaseModel):
+    id: str
+    name: str
+    ward: str
+    state: RoomState
+    status: CameraStatus
+    reason: str | None
+    mode: Mode
+    mode_set: Decision | None
+    snoozed_by: str | None
+    snoozed_until: Timestamp | None
+    down_since: Timestamp | None
+    privacy: Privacy
+    simulated: bool
+
+
+class WardView(Ward, frozen=True):
+    protected: bool
+    problems: list[Problem]
+    rooms: list[RoomView]
+
+
+def health_of(camera: Camera, sightings: Mapping[str, Sighting], now: Now) -> Health:
+    if camera.room.mode is Mode.OFF:
+        return Health(status=CameraStatus.OFFLINE, reason="it is switched off")
+    return camera_health(camera.id, camera.worker, sightings.get(camera.worker), now.at)
+
+
+def room_views(connection: Connection, now: Now) -> list[RoomView]:
+    """Room 2 comes before Room 10."""
+    sightings, falls = workers.sightings(connection), alarms.fall_states(connection, with_drills=True)
+    views = [
+        _room(each, health_of(each, sightings, now), falls.get(each.id), now) for each in cameras.every(connection)
+    ]
+    return sorted(views, key=lambda view: (_natural(view.ward), _natural(view.name)))
+
+
+def ward_views(connection: Connection, has_station: bool, now: Now) -> list[WardView]:
+    """`has_station` says whether someone who can answer an alarm has a live connection."""
+    rooms, every_channel = room_views(connection, now), channels.every(connection)
+    views = []
+    for name in dict.fromkeys(room.ward for room in rooms):
+        ward = wards.named(connection, name)
+        problems = _problems(ward, every_channel)
+        is_heard = has_station or not {Problem.NO_CHANNEL, Problem.CHANNELS_FAILING} & set(problems)
+        protected = is_heard and Problem.NO_DRILL not in problems
+        own = [room for room in rooms if room.ward == name]
+        views.append(WardView(**dict(ward), protected=protected, problems=problems, rooms=own))
+    return views
+
+
+def _problems(ward: Ward, every_channel: Sequence[Channel]) -> list[Problem]:
+    first = [channel for channel in every_channel if channel.config.takes(EventType.FALL_DETECTED, ward.name)]
+    working = {channel.id for channel in every_channel if not channel.trouble}
+    applies = {
+        Problem.NO_DRILL: ward.drilled_at is None,
+        Problem.NO_CHANNEL: not first,
+        Problem.CHANNELS_FAILING: first and all(channel.trouble for channel in first),
+        Problem.STEP_BROKEN: any(set(step.channels) - working for step in ward.steps),
+    }
+    return [problem for problem, is_so in applies.items() if is_so]
+
+
+def _room(camera: Camera, health: Health, fall: AlarmState | None, now: Now) -> RoomView:
+    room = camera.room
+    snooze = room.snooze if room.is_snoozed(now) else None
+    down = room.down if room.down and not room.down.is_denied and room.mode is Mode.ON else None
+    applies = {
+        RoomState.ALARM: fall is AlarmState.OPEN,
+        RoomState.ACKNOWLEDGED: fall is AlarmState.ACKNOWLEDGED,
+        RoomState.DOWN: down,
+        RoomState.OFF: room.mode is Mode.OFF,
+        RoomState.OFFLINE: health.status is CameraStatus.OFFLINE,
+        RoomState.SNOOZED: snooze,
+        RoomState.DEGRADED: health.status is CameraStatus.DEGRADED,
+        RoomState.TRIAL: room.mode is Mode.TRIAL,
+    }
+    return RoomView(
+        id=camera.id,
+        name=camera.title,
+        ward=camera.config.ward,
+        state=next((state for state, is_so in applies.items() if is_so), RoomState.OK),
+        status=health.status,
+        reason=health.reason,
+        mode=room.mode,
+        mode_set=room.decision,
+        snoozed_by=snooze.by if snooze else None,
+        snoozed_until=now.at + timedelta(seconds=snooze.ends_s - now.steady_s) if snooze else None,
+        down_since=down.since if down else None,
+        privacy=camera.config.privacy,
+        simulated=camera.config.is_simulated,
+    )
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold())

@@ -1,0 +1,92 @@
+"""One channel's deliveries, in their own task, so that a slow receiver delays no other."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from prometheus_client import CollectorRegistry, Counter, Histogram
+from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
+
+from fallwatch.events import Event, EventType, utc_now
+from fallwatch.notify.feed import Feed
+from fallwatch.notify.retries import LONGEST_WAIT, wait_after
+from fallwatch.notify.rounds import keep_doing
+from fallwatch.notify.transport import Failure, Transport
+from fallwatch.store import channels, event_log, outbox
+from fallwatch.store.channels import Channel
+from fallwatch.store.database import Database
+
+FAULT_AFTER_STRIKES = 3
+SLOW_S = 5.0
+_DELAY_BOUNDS_S = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
+
+log = logging.getLogger(__name__)
+
+
+class Meters:
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self.delay = Histogram(
+            "fallwatch_delivery_delay_seconds",
+            "From an event to its receiver's answer.",
+            buckets=_DELAY_BOUNDS_S,
+            registry=registry,
+        )
+        self.failures = Counter("fallwatch_delivery_failures", "Attempts at delivery that failed.", registry=registry)
+
+
+class Lane:
+    def __init__(self, channel: Channel, transport: Transport, database: Database, feed: Feed, meters: Meters) -> None:
+        self.config = channel.config
+        self.transport = transport
+        self._id = channel.id
+        self._database = database
+        self._feed = feed
+        self._meters = meters
+        self._is_failing = channel.trouble is not None
+        self._strikes = 0
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.transport.run(self.judge))
+            await keep_doing(self._deliver_next, self._feed.written)
+
+    async def judge(self, failure: Failure | None) -> None:
+        """Three failures in a row are one fault, which lasts until something gets through."""
+        self._strikes = self._strikes + 1 if failure else 0
+        is_failing = failure is not None and (self._is_failing or self._strikes >= FAULT_AFTER_STRIKES)
+        if is_failing != self._is_failing:
+            with suppress(SQLAlchemyError):  # it is tried again after the next attempt
+                await self._database.write(self._note_trouble, failure.reason if failure else None)
+                self._is_failing = is_failing
+                self._feed.written.ring()
+
+    async def _deliver_next(self) -> bool:
+        delivery = await self._database.read(outbox.next_due, self._id, utc_now(), LONGEST_WAIT)
+        if delivery is None:
+            return False
+        began_s = time.monotonic()
+        if failure := await self.transport.attempt(delivery.envelope):
+            self._meters.failures.inc()
+            wait = wait_after(delivery.attempts + 1, failure.retry_after_s)
+            await self._database.write(outbox.mark_failed, delivery, utc_now(), failure.reason, wait)
+            if wait is None:
+                log.error("gave up on event %s for %s: %s", delivery.envelope.id, self.config.title, failure.reason)
+        else:
+            if time.monotonic() - began_s > SLOW_S:
+                failure = Failure(f"it takes over {SLOW_S:g} s to answer")
+            self._meters.delay.observe(max(0.0, (utc_now() - delivery.envelope.timestamp).total_seconds()))
+            await self._database.write(outbox.mark_sent, delivery, utc_now())
+        # A fault that cannot be delivered raises no other, or each would breed the next.
+        if failure is None or delivery.envelope.type is not EventType.SYSTEM_FAULT:
+            await self.judge(failure)
+        return True
+
+    def _note_trouble(self, connection: Connection, trouble: str | None) -> None:
+        event_log.revise(connection)
+        channels.note_trouble(connection, self._id, trouble)
+        if trouble:
+            reason = f"the channel {self.config.title} keeps failing: {trouble}"
+            fault = Event.new(EventType.SYSTEM_FAULT, utc_now(), channel_id=self._id, reason=reason)
+            event_log.append(connection, fault, fault.timestamp)

@@ -1,0 +1,37 @@
+"""Who did what, and when. Entries hold no secret and no note, so erasing a room leaves them in place."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, JsonValue
+from sqlalchemy import Connection, insert, select
+
+from fallwatch.events import Timestamp
+from fallwatch.store.paging import Page, Window, page
+from fallwatch.store.period import Period
+from fallwatch.store.tables import audit
+
+SYSTEM = "Fallwatch"
+
+
+class Entry(BaseModel):
+    id: int
+    at: Timestamp
+    actor: str
+    action: str
+    subject: str
+    detail: dict[str, JsonValue]
+
+
+class AuditFilter(Period, frozen=True):
+    actor: str | None = None
+    action: str | None = None
+    subject: str | None = None
+
+
+def add(connection: Connection, at: datetime, actor: str, action: str, subject: str, /, **detail: JsonValue) -> None:
+    connection.execute(insert(audit).values(at=at, actor=actor, action=action, subject=subject, detail=detail))
+
+
+def newest(connection: Connection, wanted: AuditFilter, window: Window) -> Page[Entry]:
+    query = select(audit).filter_by(**wanted.exact)
+    return page(connection, Entry, query.where(*wanted.holds(audit.c.at)), audit.c.id, window)

@@ -1,0 +1,77 @@
+"""The kinds of value that settings and requests are made of."""
+
+import re
+import unicodedata
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    SecretStr,
+    SerializationInfo,
+    StringConstraints,
+)
+
+REVEAL = "reveal"  # as the context of a dump, the one way to write secrets out
+DEFAULT_WARD = "Main"
+_LONGEST_SECRET = 4096
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class Privacy(StrEnum):
+    """How much of a room its evidence shows, from least to most."""
+
+    NONE = "none"
+    SILHOUETTE = "silhouette"
+    BLURRED = "blurred"
+    FULL = "full"
+
+    def shows_more_than(self, other: "Privacy") -> bool:
+        return list(Privacy).index(self) > list(Privacy).index(other)
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", name):
+        raise ValueError("use up to 64 ASCII letters, digits, dots, dashes and underscores")
+    return name
+
+
+def _check_line(text: str) -> str:
+    if any(unicodedata.category(character) in {"Cc", "Cs", "Zl", "Zp"} for character in text):
+        raise ValueError("must be plain text, with no line breaks or control characters")
+    return unicodedata.normalize("NFC", text)
+
+
+def _check_paragraphs(text: str) -> str:
+    return "\n".join(_check_line(line) for line in text.expandtabs().splitlines())
+
+
+def _check_label(label: str) -> str:
+    if "/" in label or not label.strip("."):
+        raise ValueError("cannot hold a slash, or be dots alone")
+    return label
+
+
+def _check_secret(secret: SecretStr) -> SecretStr:
+    if len(_check_line(secret.get_secret_value())) > _LONGEST_SECRET:
+        raise ValueError(f"is longer than {_LONGEST_SECRET} characters")
+    return secret
+
+
+def _dump_secret(secret: SecretStr, info: SerializationInfo) -> str:
+    return secret.get_secret_value() if info.context == REVEAL else str(secret)
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+Line = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_check_line)
+]
+Label = Annotated[Line, AfterValidator(_check_label)]  # can be one step of a URL's path
+Note = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), AfterValidator(_check_paragraphs)]
+Secret = Annotated[SecretStr, AfterValidator(_check_secret), PlainSerializer(_dump_secret, return_type=str)]

@@ -1,0 +1,90 @@
+"""One camera's last seconds, and the evidence that is cut from them around an alarm."""
+
+import threading
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+
+from fallwatch.capture.frame import Frame, Size
+from fallwatch.config import CameraConfig
+from fallwatch.detection.assessment import Assessment
+from fallwatch.events import FALL_TYPES, Event
+from fallwatch.evidence import Features, Footage
+from fallwatch.values import Privacy
+from fallwatch.worker.footage import silhouettes
+from fallwatch.worker.footage.pictures import jpeg, mp4, picture_of, shown_size
+from fallwatch.worker.footage.reel import Reel, Shot, replay
+from fallwatch.worker.footage.silhouettes import Sketch
+from fallwatch.worker.studio import Studio
+
+BEFORE_S = 8.0
+AFTER_S = 5.0
+_KEEP_S = BEFORE_S + AFTER_S + 4  # analysis may be some seconds behind the camera
+_MOST_SKETCHES = 256
+_PIXEL_LEVELS = (Privacy.BLURRED, Privacy.FULL)
+
+Seen = tuple[Frame, Assessment]
+
+
+class Recorder:
+    """It holds only what the camera's privacy level could show. On the camera's threads it does nothing slow."""
+
+    def __init__(self, config: CameraConfig, studio: Studio) -> None:
+        self.config = config
+        self.seen: Seen | None = None  # the latest
+        self._studio = studio
+        self._reel = Reel(_KEEP_S)
+        self._sketches: deque[Sketch] = deque(maxlen=_MOST_SKETCHES)
+
+    def note_frame(self, frame: Frame) -> None:
+        if self.config.privacy in _PIXEL_LEVELS:
+            self._reel.add(frame)
+        else:
+            self._reel.clear()
+
+    def note_assessment(self, frame: Frame, assessment: Assessment, events: Sequence[Event], method: str) -> None:
+        """`events` are those of its detections."""
+        self.seen = frame, assessment
+        if self.config.privacy is Privacy.SILHOUETTE:
+            self._sketches.append(Sketch.of(assessment.bundle))
+            while self._sketches[0].time_s < frame.time_s - _KEEP_S:
+                self._sketches.popleft()
+        else:
+            self._sketches.clear()
+        for event, detection in zip(events, assessment.detections, strict=True):
+            if event.type in FALL_TYPES:
+                self.record(event.id)
+                rows = detection.features.tolist()
+                self._studio.add_features(event.id, partial(Features, method=method, rows=rows))
+
+    def record(self, event_id: str) -> None:
+        """A still of now, and a clip around it once the seconds after have passed."""
+        privacy = self.config.privacy
+        if self.seen and privacy is not Privacy.NONE:
+            frame, sketches = self.seen[0], list(self._sketches.copy())
+            still = partial(self._still, frame, sketches or [Sketch.of(self.seen[1].bundle)], privacy, is_alarm=True)
+            self._studio.add_footage(event_id, Footage.STILL, privacy, still)
+            timer = threading.Timer(AFTER_S, self._cut, (event_id, frame.time_s, shown_size(frame), privacy))
+            timer.daemon = True
+            timer.start()
+
+    def still(self, seen: Seen, privacy: Privacy) -> bytes:
+        return self._still(seen[0], [Sketch.of(seen[1].bundle)], privacy, is_alarm=False)
+
+    def _still(self, frame: Frame, sketches: Sequence[Sketch], privacy: Privacy, is_alarm: bool) -> bytes:
+        if privacy in _PIXEL_LEVELS:
+            return jpeg(picture_of(frame, privacy, shown_size(frame)))
+        return jpeg(silhouettes.still(sketches, self.config.rest, shown_size(frame), is_alarm))
+
+    def _cut(self, event_id: str, alarm_s: float, size: Size, privacy: Privacy) -> None:
+        sketches = [sketch for sketch in self._sketches.copy() if -BEFORE_S <= sketch.time_s - alarm_s <= AFTER_S]
+        clip = partial(self._clip, self._reel.shots(), sketches, alarm_s, size, privacy)
+        self._studio.add_footage(event_id, Footage.CLIP, privacy, clip)
+
+    def _clip(
+        self, shots: Sequence[Shot], sketches: Sequence[Sketch], alarm_s: float, size: Size, privacy: Privacy
+    ) -> bytes | None:
+        if privacy not in _PIXEL_LEVELS:
+            return mp4(silhouettes.clip(sketches, self.config.rest, size, alarm_s), size)
+        frames = replay(shots, self.config.layout, alarm_s - BEFORE_S, alarm_s + AFTER_S)
+        return mp4(((frame.time_s, picture_of(frame, privacy, size)) for frame in frames), size)

@@ -1,0 +1,74 @@
+import pytest
+
+from tests.support.service import bearer
+from tests.support.waiting import wait_for
+
+HEARTBEAT = {"identity": "x", "started_at_s": 0, "cpu_s": 0, "spooled_events": 0, "model": None, "cameras": {}}
+
+
+def assigned(service, worker):
+    answer = service.client(bearer(service.token("worker"))).post(f"/workers/{worker}/heartbeat", json=HEARTBEAT)
+    return answer.json()["cameras"]
+
+
+def import_list(service, text, encoding="utf-8"):
+    return service.api.post("/cameras/import", files={"file": ("cameras.csv", text.encode(encoding))})
+
+
+@pytest.mark.parametrize("source", ["clip.mp4", "/tmp/clip.mp4", "file:///tmp/clip.mp4", "concat:a|b", "FILE://a", "-"])
+def test_a_source_given_through_the_api_cannot_be_a_file(service, add_camera, source):
+    answers = [
+        service.api.post("/cameras", json={"id": "file", "source": source}),
+        service.api.post("/cameras/test", json={"source": source}),
+        service.api.patch(f"/cameras/{add_camera()['id']}", json={"source": source}),
+        import_list(service, f"id,source\nfile,{source}"),
+    ]
+    assert all(answer.status_code == 422 and "must start with rtsp://" in answer.text for answer in answers)
+
+
+def test_a_change_keeps_the_keys_that_it_leaves_out_and_no_answer_holds_the_password(service, add_camera):
+    camera, bed = add_camera(worker="patched", password="hunter2", sensitivity="high"), [[0, 0], [1, 0], [1, 1]]
+    changed = service.api.patch(f"/cameras/{camera['id']}", json={"rest": [bed], "sensitivity": None})
+    config = assigned(service, "patched")[camera["id"]]
+    assert (config["password"], config["rest"], config["sensitivity"]) == ("hunter2", [bed], "normal")
+    assert "hunter2" not in changed.text + service.api.get("/audit").text + service.api.get("/board").text
+    assert "pasword: unknown key" in service.api.patch(f"/cameras/{camera['id']}", json={"pasword": None}).text
+    assert service.api.patch("/cameras/annex-1", json={}).status_code == 409
+
+
+def test_snoozing_and_switching_off_are_visible_and_audited_and_leave_a_gap_to_dismiss(service, add_camera):
+    camera_id, carer = add_camera(worker="modes")["id"], service.new_user("Modes")
+    path = f"/cameras/{camera_id}"
+
+    def gap():
+        return next((gap for gap in service.get("/board")["gaps"] if gap["camera"] == camera_id), None)
+
+    assert carer.post(f"{path}/snooze").json()["snoozed_by"] == "Modes"
+    assert service.report(camera=camera_id)["data"]["suppressed"] == "snoozed"
+    assert assigned(service, "modes")[camera_id]["privacy"] == "none"
+    assert carer.post(f"/gaps/{wait_for(gap)['id']}/dismiss").status_code == 409
+    assert carer.put(f"{path}/mode", json={"mode": "trial"}).status_code == 403
+    off = carer.put(f"{path}/mode", json={"mode": "off", "reason": "vacant"}).json()
+    assert (off["state"], off["mode_set"]["reason"]) == ("off", "vacant")
+    assert assigned(service, "modes") == {}
+    assert service.api.post(f"{path}/still", json={"privacy": "full"}).status_code == 409
+    entries = [
+        (entry["action"], entry["detail"]) for entry in service.items("/audit", subject=camera_id, actor="Modes")
+    ]
+    assert entries == [("camera.mode_set", {"mode": "off", "reason": "vacant"}), ("camera.snoozed", {"minutes": 15})]
+
+
+def test_a_list_from_a_spreadsheet_is_imported_whole_or_not_at_all(service):
+    header = "Our cameras\r\n\r\nName;Source;Ward;Privacy;Worker;Socket\r\n"
+    rows = "Salle d'Éloïse;rtsp://127.0.0.1/1;Süd;Blurred;absent;A1\r\nRoom 2;rtsp://127.0.0.1/2;Süd;;absent;\r\n"
+    refusal = import_list(service, header + rows + "Room 3;rtsp://127.0.0.1/3;Süd;hidden;absent;")
+    assert refusal.json()["detail"].startswith("row 6: privacy")
+    assert "row 6: the id room-2 is given twice" in import_list(service, header + rows + "room 2;demo://").text
+    imported = import_list(service, header + rows, "cp1252").json()
+    assert imported == {"added": ["salle-d-eloise", "room-2"], "ignored_columns": ["socket"]}
+    camera = service.camera("salle-d-eloise")
+    assert (camera["name"], camera["ward"], camera["privacy"]) == ("Salle d'Éloïse", "Süd", "blurred")
+    assert import_list(service, header + "New;demo://;;;absent\r\n" + rows).status_code == 409
+    assert service.api.get("/cameras/new").status_code == 404
+    for camera_id in imported["added"]:
+        service.api.delete(f"/cameras/{camera_id}").raise_for_status()

@@ -1,0 +1,39 @@
+import asyncio
+
+import pytest
+from prometheus_client import CollectorRegistry
+
+from fallwatch.notify import lane, transport
+from fallwatch.notify.feed import Feed
+from fallwatch.store import channels, faults
+from tests.support.store import database_in
+from tests.support.waiting import DEADLINE_S
+from tests.support.ward import Ward
+
+
+class Dawdler(transport.Transport):
+    async def send(self, envelope):
+        await asyncio.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "cause"), [(lane, "SLOW_S", "takes over"), (transport, "TIMEOUT_S", "no answer")]
+)
+def test_a_receiver_that_is_slow_or_never_answers_is_a_fault(tmp_path, monkeypatch, module, limit, cause):
+    monkeypatch.setattr(module, limit, 0.01)
+
+    async def first_fault(channel):
+        own = lane.Lane(channel, Dawdler(), database, Feed(database), lane.Meters(CollectorRegistry()))
+        running = asyncio.create_task(own.run())
+        while not (found := await database.read(faults.latest)):
+            await asyncio.sleep(0.05)
+        running.cancel()
+        return found[0].reason
+
+    with database_in(tmp_path) as database:
+        with database.writing() as connection:
+            ward = Ward(connection)
+            channel = channels.find(connection, ward.channel())
+            for camera in "abc":
+                ward.fall(camera)
+        assert cause in asyncio.run(asyncio.wait_for(first_fault(channel), DEADLINE_S))

@@ -1,0 +1,80 @@
+"""A ward on a real database, whose clocks and cameras the test moves by hand."""
+
+from datetime import timedelta
+
+from fallwatch.alarms.clock import Now
+from fallwatch.alarms.coverage import Sighting
+from fallwatch.alarms.room import Decision, Mode, Snooze
+from fallwatch.care import intake, patrol, responses
+from fallwatch.channel_config import ChannelConfig
+from fallwatch.config import CameraConfig
+from fallwatch.events import Event, EventType
+from fallwatch.heartbeat import CameraReport, Health, Heartbeat
+from fallwatch.store import alarms, cameras, channels, outbox
+from fallwatch.store.alarms import AlarmFilter
+from fallwatch.store.paging import Window
+from tests.support.receiver import SECRET
+from tests.support.store import NOON
+
+
+class Ward:
+    """Rooms a and b are in ward East, and c in West. `down` is what each room's detector says."""
+
+    def __init__(self, connection):
+        self.connection = connection
+        self.now = Now(NOON, 1000)
+        self.offline, self.down = set(), {}
+        for camera, ward in {"a": "East", "b": "East", "c": "West"}.items():
+            cameras.put(connection, camera, CameraConfig(source="rtsp://camera.invalid", ward=ward), ["local-1"])
+        self.wait(0)
+
+    def wait(self, seconds):
+        """With a round at once, and at the end."""
+        for step_s in (0, seconds):
+            self.now = Now(self.now.at + timedelta(seconds=step_s), self.now.steady_s + step_s)
+            reports = {camera: self._report(camera) for camera in "abc"}
+            sighting = Sighting(Heartbeat.model_construct(cameras=reports), self.now.at)
+            patrol.patrol(self.connection, cameras.every(self.connection), {"local-1": sighting}, set(), self.now)
+            responses.escalate_due(self.connection, self.now)
+
+    def set_clock(self, by):
+        self.now = Now(self.now.at + by, self.now.steady_s)
+
+    def report(self, camera="a", type="fall.detected", ago_s=0, **data):
+        event = Event.new(EventType(type), self.now.at - timedelta(seconds=ago_s), camera=camera, **data)
+        return intake.record(self.connection, event, self.now)[0]
+
+    def fall(self, *arguments, **data):
+        return self.report(*arguments, **data).data["alarm_id"]
+
+    def acknowledge(self, alarm_id, by="Ann"):
+        return responses.acknowledge(self.connection, alarm_id, by, self.now)
+
+    def resolve(self, alarm_id, outcome=None):
+        return responses.resolve(self.connection, alarm_id, "Ann", outcome, None, self.now)
+
+    def alarm(self, alarm_id):
+        return alarms.find(self.connection, alarm_id)
+
+    def alarms(self, **wanted):
+        return alarms.newest(self.connection, AlarmFilter(**wanted), Window()).items
+
+    def channel(self, **keys):
+        config = ChannelConfig(url="http://receiver.invalid", secret=SECRET, **keys)
+        return channels.add(self.connection, config, self.now.at).id
+
+    def told(self, channel_id):
+        return [entry.type for entry in outbox.log_of_channel(self.connection, channel_id, Window()).items][::-1]
+
+    def set_mode(self, mode, camera="a"):
+        self._change(camera, mode=Mode(mode), decision=Decision(by="Ann", at=self.now.at))
+
+    def snooze(self, seconds, camera="a"):
+        self._change(camera, snooze=Snooze(by="Ann", at=self.now.at, ends_s=self.now.steady_s + seconds))
+
+    def _change(self, camera, **changes):
+        cameras.save_room(self.connection, camera, cameras.find(self.connection, camera).room.but(**changes))
+
+    def _report(self, camera):
+        health = Health(status="offline" if camera in self.offline else "online")
+        return CameraReport.model_construct(health=health, someone_is_down=self.down.get(camera))
