@@ -2,6 +2,7 @@
 cameras:
   demo: # simulated: remove it once a real camera is set
     name: Demo room
+    ward: Demo
     source: demo://
 #  room-12:
 #    name: Room 12

@@ -45,7 +45,7 @@ def check_name(name: str) -> str:
 def _check_line(text: str) -> str:
     if any(unicodedata.category(character) in {"Cc", "Cs", "Zl", "Zp"} for character in text):
         raise ValueError("must be plain text, with no line breaks or control characters")
-    return unicodedata.normalize("NFC", text)
+    return " ".join(unicodedata.normalize("NFC", text).split())  # so names that look alike are alike
 
 
 def _check_paragraphs(text: str) -> str:
@@ -59,7 +59,8 @@ def _check_label(label: str) -> str:
 
 
 def _check_secret(secret: SecretStr) -> SecretStr:
-    if len(_check_line(secret.get_secret_value())) > _LONGEST_SECRET:
+    _check_line(secret.get_secret_value())
+    if len(secret.get_secret_value()) > _LONGEST_SECRET:
         raise ValueError(f"is longer than {_LONGEST_SECRET} characters")
     return secret
 

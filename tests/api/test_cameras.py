@@ -60,7 +60,7 @@ def test_snoozing_and_switching_off_are_visible_and_audited_and_leave_a_gap_to_d
 
 def test_a_list_from_a_spreadsheet_is_imported_whole_or_not_at_all(service):
     header = "Our cameras\r\n\r\nName;Source;Ward;Privacy;Worker;Socket\r\n"
-    rows = "Salle d'Éloïse;rtsp://127.0.0.1/1;Süd;Blurred;absent;A1\r\nRoom 2;rtsp://127.0.0.1/2;Süd;;absent;\r\n"
+    rows = "Salle d'Éloïse;rtsp://127.0.0.1/1;Süd;Blurred;absent;A1\r\nRoom\xa02;rtsp://127.0.0.1/2;Süd;;absent;\r\n"
     refusal = import_list(service, header + rows + "Room 3;rtsp://127.0.0.1/3;Süd;hidden;absent;")
     assert refusal.json()["detail"].startswith("row 6: privacy")
     assert "row 6: the id room-2 is given twice" in import_list(service, header + rows + "room 2;demo://").text

@@ -11,7 +11,7 @@ from fallwatch.errors import FallwatchError, explain
 from fallwatch.spreadsheet import Row, read_csv
 from fallwatch.values import Name
 
-MOST_ROWS = 2000
+MOST_ROWS = 500  # they go in together, and alarms wait for that
 _SCHEMES = ("rtsp", "rtsps", "demo")  # none of which can name a file
 _COLUMNS = {"id", *CameraConfig.model_fields} - {"ignore", "rest"}
 _CHOICES = ("privacy", "sensitivity", "layout")

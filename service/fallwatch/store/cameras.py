@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from fallwatch.alarms.room import Room
 from fallwatch.config import CameraConfig
@@ -37,7 +37,7 @@ def find(connection: Connection, camera_id: str) -> Camera | None:
 
 def loads(connection: Connection) -> Counter[str]:
     """Cameras by worker."""
-    return Counter(connection.scalars(select(cameras.c.worker)))
+    return Counter(dict(connection.execute(select(cameras.c.worker, func.count()).group_by(cameras.c.worker)).all()))
 
 
 def put(

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from fallwatch.capture.frame import Frame, Size
 from fallwatch.config import CameraConfig
@@ -24,6 +25,11 @@ _MOST_SKETCHES = 256
 _PIXEL_LEVELS = (Privacy.BLURRED, Privacy.FULL)
 
 Seen = tuple[Frame, Assessment]
+
+
+class _Held(NamedTuple):
+    shots: list[Shot]
+    sketches: list[Sketch]
 
 
 class Recorder:
@@ -61,10 +67,11 @@ class Recorder:
         """A still of now, and a clip around it once the seconds after have passed."""
         privacy = self.config.privacy
         if self.seen and privacy is not Privacy.NONE:
-            frame, sketches = self.seen[0], list(self._sketches.copy())
-            still = partial(self._still, frame, sketches or [Sketch.of(self.seen[1].bundle)], privacy, is_alarm=True)
+            frame, before = self.seen[0], self._held()
+            sketches = before.sketches or [Sketch.of(self.seen[1].bundle)]
+            still = partial(self._still, frame, sketches, privacy, is_alarm=True)
             self._studio.add_footage(event_id, Footage.STILL, privacy, still)
-            timer = threading.Timer(AFTER_S, self._cut, (event_id, frame.time_s, shown_size(frame), privacy))
+            timer = threading.Timer(AFTER_S, self._cut, (event_id, before, frame.time_s, shown_size(frame), privacy))
             timer.daemon = True
             timer.start()
 
@@ -76,15 +83,18 @@ class Recorder:
             return jpeg(picture_of(frame, privacy, shown_size(frame)))
         return jpeg(silhouettes.still(sketches, self.config.rest, shown_size(frame), is_alarm))
 
-    def _cut(self, event_id: str, alarm_s: float, size: Size, privacy: Privacy) -> None:
-        sketches = [sketch for sketch in self._sketches.copy() if -BEFORE_S <= sketch.time_s - alarm_s <= AFTER_S]
-        clip = partial(self._clip, self._reel.shots(), sketches, alarm_s, size, privacy)
-        self._studio.add_footage(event_id, Footage.CLIP, privacy, clip)
+    def _held(self) -> _Held:
+        return _Held(self._reel.shots(), list(self._sketches.copy()))
 
-    def _clip(
-        self, shots: Sequence[Shot], sketches: Sequence[Sketch], alarm_s: float, size: Size, privacy: Privacy
-    ) -> bytes | None:
+    def _cut(self, event_id: str, before: _Held, alarm_s: float, size: Size, privacy: Privacy) -> None:
+        """A snooze right after the alarm empties the buffers, and the clip then ends at the alarm."""
+        held = self._held() if self.config.privacy is privacy else before
+        self._studio.add_footage(event_id, Footage.CLIP, privacy, partial(self._clip, held, alarm_s, size, privacy))
+
+    def _clip(self, held: _Held, alarm_s: float, size: Size, privacy: Privacy) -> bytes | None:
+        first_s, last_s = alarm_s - BEFORE_S, alarm_s + AFTER_S
         if privacy not in _PIXEL_LEVELS:
+            sketches = [sketch for sketch in held.sketches if first_s <= sketch.time_s <= last_s]
             return mp4(silhouettes.clip(sketches, self.config.rest, size, alarm_s), size)
-        frames = replay(shots, self.config.layout, alarm_s - BEFORE_S, alarm_s + AFTER_S)
+        frames = replay(held.shots, self.config.layout, first_s, last_s)
         return mp4(((frame.time_s, picture_of(frame, privacy, size)) for frame in frames), size)
