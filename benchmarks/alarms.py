@@ -3,6 +3,7 @@
     python -m benchmarks.alarms
 
 The service is a real process on SQLite. The reporter, the receiver and the clients run on the same machine.
+Its 100 cameras have no worker, so they all go offline in mid-run, and the alarms compete with that burst.
 """
 
 import asyncio

@@ -1,11 +1,18 @@
+import json
+from contextlib import contextmanager
 from time import monotonic
+
+import numpy as np
 
 from fallwatch.config import CameraConfig
 from fallwatch.detection.detector import Detector, warm_up
+from fallwatch.errands import Errand
+from fallwatch.worker import recorder
 from fallwatch.worker.camera import Camera
+from fallwatch.worker.errands import start_errand
 from fallwatch.worker.spool import Spool
 from fallwatch.worker.studio import Studio
-from tests.support.footage import moving_block
+from tests.support.footage import moving_block, played
 from tests.support.models import constant_model
 from tests.support.waiting import DEADLINE_S, wait_for
 
@@ -28,3 +35,34 @@ def test_a_detector_that_crashes_degrades_the_camera_and_the_next_fall_still_rin
     finally:
         camera.stop()
         camera.join(monotonic() + DEADLINE_S)
+
+
+@contextmanager
+def watching(folder, source, privacy, model):
+    """A camera, and what it uploads by path."""
+    uploads, spool = {}, Spool(folder / "spool", lambda event: None)
+    studio = Studio("annex", lambda path, body, _: uploads.update({path: body}), spool)
+    camera = Camera("a", CameraConfig(source=source, privacy=privacy), model, spool.add, studio)
+    try:
+        yield camera, uploads
+    finally:
+        camera.stop()
+        camera.join(monotonic() + DEADLINE_S)
+
+
+def test_at_the_level_none_an_alarm_leaves_the_worker_with_its_features_and_no_picture(tmp_path):
+    model = constant_model(1)
+    with watching(tmp_path, str(moving_block(tmp_path / "clip.mp4")), "none", model) as (_, uploads):
+        ((path, body),) = wait_for(uploads.copy).items()  # a still would have gone first
+    assert path.endswith("/features")
+    assert np.shape(json.loads(body)["rows"]) == (3, model.header.feature_count)
+
+
+def test_an_alarm_that_the_service_raised_gets_evidence_too_even_from_an_uncompressed_source(tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "AFTER_S", 1)
+    with watching(tmp_path, "demo://", "full", constant_model(0)) as (camera, uploads):
+        wait_for(lambda: camera.recorder.seen)
+        start_errand(Errand(id="repeat", task="record", camera="a"), camera, None)
+        _, pictures = played(wait_for(lambda: uploads.get("/events/repeat/footage/clip?privacy=full")))
+    assert pictures[0].shape == (480, 640)
+    assert uploads["/events/repeat/footage/still?privacy=full"].startswith(b"\xff\xd8")

@@ -38,6 +38,7 @@ async def _send(socket: WebSocket, stream: AsyncIterator[str]) -> None:
             await socket.send_text(message)
         except RuntimeError:  # another stream has just found it closed
             raise WebSocketDisconnect from None
+        await asyncio.sleep(0)  # sending seldom waits, and a burst to every client would hold up a new alarm
     raise _Done(status.WS_1000_NORMAL_CLOSURE)
 
 

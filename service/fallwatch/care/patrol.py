@@ -23,16 +23,16 @@ _MOST_NAMED = 5
 
 
 def patrol(
-    connection: Connection, every: Sequence[Camera], sightings: Mapping[str, Sighting], starting: Set[str], now: Now
+    connection: Connection, every: Sequence[Camera], sightings: Mapping[str, Sighting], excused: Set[str], now: Now
 ) -> list[tuple[Camera, Envelope]]:
-    """Cameras that are `starting` are not yet judged. Returns the alarms raised for people who are still down."""
+    """Cameras that are `excused` are not judged this time. Returns the alarms raised for people who are still down."""
     attended, unwatched = alarms.fall_states(connection, with_drills=False), gaps.ongoing(connection)
     rooms, repeats = {}, []
     for camera in every:
         sighting, room = sightings.get(camera.worker), _after_snooze(connection, camera, now)
         if room.mode is Mode.OFF:
             room = room.but(status=None, outage=Outage(), down=None)
-        elif camera.id not in starting:
+        elif camera.id not in excused:
             health = camera_health(camera.id, camera.worker, sighting, now.at)
             room = _announced(connection, camera, room, health, now)
             is_offline = health.status is CameraStatus.OFFLINE
@@ -47,7 +47,7 @@ def patrol(
                 repeats.append((camera, raise_alarm(connection, event, now)[0]))
                 down = downs.rung_again(down, seen)
             room = room.but(down=down)
-        _note_gap(connection, camera.id, room, camera.id in unwatched, camera.id in starting, now)
+        _note_gap(connection, camera.id, room, camera.id in unwatched, camera.id in excused, now)
         rooms[camera.id] = room
     for camera_id in unwatched - rooms.keys():
         gaps.end(connection, camera_id, now.at)
@@ -89,10 +89,10 @@ def _announced(connection: Connection, camera: Camera, room: Room, health: Healt
     return room.but(status=health.status)
 
 
-def _note_gap(connection: Connection, camera_id: str, room: Room, is_open: bool, is_starting: bool, now: Now) -> None:
+def _note_gap(connection: Connection, camera_id: str, room: Room, is_open: bool, is_excused: bool, now: Now) -> None:
     if room.mode is Mode.OFF or room.snooze:
         reason, began_at = SNOOZED if room.snooze else str(Mode.OFF), now.at
-    elif is_starting:
+    elif is_excused:
         return
     elif room.status is CameraStatus.OFFLINE:
         reason, began_at = str(room.status), now.at - LONGEST_SILENCE  # it takes up to that long to notice

@@ -12,6 +12,7 @@ from fallwatch.alarms.coverage import LONGEST_SILENCE, MOST_SKEW_S, Sighting, re
 from fallwatch.alarms.room import Mode
 from fallwatch.api.site import Site
 from fallwatch.care import patrol, responses
+from fallwatch.care.board import health_of
 from fallwatch.errands import Errand, Task
 from fallwatch.events import Event, EventType, utc_now
 from fallwatch.notify.bell import Bell
@@ -21,6 +22,7 @@ from fallwatch.store.cameras import Camera
 from fallwatch.store.database import cause_of
 
 START_GRACE_S = 45.0  # a worker's first start compiles the detector
+_CHANGES_A_ROUND = 5  # of status: when a whole site's cameras go at once, a fall must still get through quickly
 
 
 class Watchdog:
@@ -66,7 +68,15 @@ class Watchdog:
         now = self._tick(connection)
         every, sightings = cameras.every(connection), workers.sightings(connection)
         self._compare_clocks(connection, sightings, now)
-        repeats = patrol.patrol(connection, every, sightings, self._starting(every, sightings, now), now)
+        starting = self._starting(every, sightings, now)
+        changed = [
+            camera.id
+            for camera in every
+            if camera.room.mode is not Mode.OFF
+            and camera.id not in starting
+            and health_of(camera, sightings, now).status is not camera.room.status
+        ]
+        repeats = patrol.patrol(connection, every, sightings, starting.union(changed[_CHANGES_A_ROUND:]), now)
         is_behind = responses.escalate_due(connection, now)
         errands = [
             (camera.worker, Errand(id=event.id, task=Task.RECORD, camera=camera.id)) for camera, event in repeats

@@ -100,7 +100,7 @@ alarms = Table(
     Column("received_s", Float, nullable=False),
     Column("due_s", Float),
     Index("ix_alarms_camera", "camera", "raised_at"),
-    Index("ix_alarms_state", "state", "type"),
+    Index("ix_alarms_state", "state", "cursor"),
     Index("ix_alarms_raised_at", "raised_at"),
     Index("ix_alarms_due_s", "due_s"),
 )

@@ -65,7 +65,7 @@ def upgrade() -> None:
     op.create_index("ix_alarms_camera", "alarms", ["camera", "raised_at"])
     op.create_index("ix_alarms_due_s", "alarms", ["due_s"])
     op.create_index("ix_alarms_raised_at", "alarms", ["raised_at"])
-    op.create_index("ix_alarms_state", "alarms", ["state", "type"])
+    op.create_index("ix_alarms_state", "alarms", ["state", "cursor"])
     op.create_table(
         "footage",
         sa.Column("alarm_id", sa.Text, sa.ForeignKey("alarms.id", ondelete="CASCADE"), primary_key=True),
