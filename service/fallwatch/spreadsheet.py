@@ -41,7 +41,7 @@ def read_workbook(data: bytes, required: Sequence[str]) -> list[Row]:
     """The same, from the first sheet that has those columns."""
     _check_size(data)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         sheets = (book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names)
         return _first_table(([[_text(cell) for cell in row] for row in sheet] for sheet in sheets), required)
     except CalamineError:

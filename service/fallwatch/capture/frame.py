@@ -87,4 +87,8 @@ class Frame:
             pixels = np.rot90(pixels, self.quarter_turns)
         if self.layout is Layout.DEPTH_LEFT:
             pixels = pixels[:, pixels.shape[1] // 2 :]
-        return cast(Pixels, cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+        # Exact halving is many times quicker than OpenCV's averaging at any other scale.
+        while (height := pixels.shape[0] // 2) >= size[1] and (width := pixels.shape[1] // 2) >= size[0]:
+            even = pixels[: 2 * height, : 2 * width]
+            pixels = cast(Pixels, cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
+        return cast(Pixels, cv2.resize(pixels, size))

@@ -1,6 +1,6 @@
 """Decision trees as plain arrays."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from fallwatch.classifiers.archive import Arrays, ModelError
 
 LEAF = -1
 MAX_TREES = 2000
+_PARTS = ("roots", "feature", "threshold", "left", "right", "score")
 
 Indices = NDArray[np.int32]
 Values = NDArray[np.float32]
@@ -29,7 +30,8 @@ class Forest:
     threshold: Values  # a row goes left when its feature is at most this
     left: Indices  # LEAF at a leaf
     right: Indices
-    score: Values  # at a leaf, the share of its training rows that were positive
+    score: Values  # at a leaf: the share of its training rows that were positive, or if boosted, log-odds to add
+    boosted: bool = False
 
     def __post_init__(self) -> None:
         self._check_shapes()
@@ -37,9 +39,9 @@ class Forest:
         self._check_links()
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, name: str, feature_count: int) -> Self:
+    def from_arrays(cls, arrays: Arrays, name: str, feature_count: int, boosted: bool) -> Self:
         try:
-            return cls(feature_count, *(arrays[f"{name}.{part}"] for part in _PARTS))
+            return cls(feature_count, boosted=boosted, **{part: arrays[f"{name}.{part}"] for part in _PARTS})
         except KeyError as missing:
             raise ModelError(f"the model file lacks the array {missing}") from None
 
@@ -47,11 +49,12 @@ class Forest:
         return {f"{name}.{part}": getattr(self, part) for part in _PARTS}
 
     def predict(self, rows: Values) -> NDArray[np.float64]:
-        """The mean of the trees' scores for each row."""
+        """From 0 to 1, for each row."""
         if rows.ndim != 2 or rows.shape[1] != self.feature_count:
             raise ValueError(f"expected rows of {self.feature_count} features, not an array of shape {rows.shape}")
         rows = np.ascontiguousarray(rows, np.float32)
-        return _mean_score(rows, self.roots, self.feature, self.threshold, self.left, self.right, self.score)
+        totals = _total_score(rows, self.roots, self.feature, self.threshold, self.left, self.right, self.score)
+        return (1 + np.tanh(totals / 2)) / 2 if self.boosted else totals / len(self.roots)  # tanh cannot overflow
 
     def _check_shapes(self) -> None:
         for part in _PARTS:
@@ -66,7 +69,7 @@ class Forest:
     def _check_values(self) -> None:
         if not (np.isfinite(self.threshold).all() and np.isfinite(self.score).all()):
             raise ModelError("the forest holds NaN or infinite values")
-        if ((self.score < 0) | (self.score > 1)).any():
+        if not self.boosted and ((self.score < 0) | (self.score > 1)).any():
             raise ModelError("the forest holds a score outside 0 to 1")
         used = self.feature[self.left != LEAF]
         if ((used < 0) | (used >= self.feature_count)).any():
@@ -85,11 +88,8 @@ class Forest:
                 raise ModelError("node indices loop: a child must come after its parent")
 
 
-_PARTS = [field.name for field in fields(Forest)[1:]]
-
-
 @njit(cache=True, nogil=True)
-def _mean_score(
+def _total_score(
     rows: Values, roots: Indices, feature: Indices, threshold: Values, left: Indices, right: Indices, score: Values
 ) -> NDArray[np.float64]:
     totals = np.zeros(len(rows))
@@ -99,4 +99,4 @@ def _mean_score(
             while left[node] != LEAF:
                 node = left[node] if rows[index, feature[node]] <= threshold[node] else right[node]
             totals[index] += score[node]
-    return totals / len(roots)
+    return totals

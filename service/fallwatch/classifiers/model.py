@@ -32,6 +32,7 @@ class Header(_Versioned):
     task: Literal["fall"] = "fall"
     parameters: Parameters
     feature_count: int
+    boosted: bool = False  # whether the trees' scores are log-odds to add, and not shares to average
     threshold: float = Field(gt=0, lt=1, allow_inf_nan=False)
     credit: str = Field(default="", max_length=2000)  # the training data's authors and licence
 
@@ -66,7 +67,8 @@ class Model:
             raise ModelError(
                 f"wrong feature count: the model takes {header.feature_count}, its method gives {expected}"
             )
-        return cls(header, {name: Forest.from_arrays(arrays, name, expected) for name in header.parameters.forests})
+        names = header.parameters.forests
+        return cls(header, {name: Forest.from_arrays(arrays, name, expected, header.boosted) for name in names})
 
     def to_bytes(self) -> bytes:
         arrays = {"header": np.frombuffer(self.header.model_dump_json().encode(), np.uint8)}

@@ -23,6 +23,9 @@ DEFAULT_CACHE = user_cache_path("fallwatch")
 
 Manifest = Annotated[Path, typer.Argument(metavar="MANIFEST", help="The table of labelled clips: CSV or a workbook.")]
 ModelFile = Annotated[Path | None, typer.Option("--model", metavar="FILE", help="Use this model, not the default.")]
+Alarms = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A site's resolved alarms, as the service exports them.")
+]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="Where to write the model.")]
 Name = Annotated[str | None, typer.Option(help="The model's name. Default: that of its file.")]
 Threshold = Annotated[float | None, typer.Option(min=0.01, max=0.99, help="The score from which a bundle is positive.")]

@@ -14,7 +14,7 @@ from fallwatch.tuning import Sensitivity, Tuning
 
 FLOOR_THRESHOLD = 0.5
 _UP_THRESHOLD = 0.25
-_ODDS = {Sensitivity.LOW: 1.5, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 1 / 1.5}
+_ODDS = {Sensitivity.LOW: 2.0, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 0.5}
 
 
 def at_sensitivity(threshold: float, sensitivity: Sensitivity) -> float:

@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from fallwatch.capture.frame import Frame
+from fallwatch.capture.frame import Frame, Pixels
 from fallwatch.classifiers.methods import FallParameters
 from fallwatch.detection.bundling import Resampler
 from fallwatch.detection.observation import Body, Bundle, Region, Room
@@ -20,6 +20,8 @@ from fallwatch.vision.measures import Measurer
 from fallwatch.vision.steadying import Step, steadied
 from fallwatch.vision.tracking import Tracker
 
+_GLANCES = 8  # bundles of a still room that get only a glance, between two that update what is known of it
+
 
 class TrackedObserver:
     def __init__(self, parameters: FallParameters, ignore: Zones = ()) -> None:
@@ -27,9 +29,9 @@ class TrackedObserver:
         self._ignore = ignore
         self._resampler = Resampler(parameters.rate_hz)
         self._measurer = Measurer()
-        self._picture: Image = np.empty((0, 0), np.float32)
-        self._picture_s = 0.0
-        self._steps: list[Step] = []
+        self._picture: Image = np.empty((0, 0), np.float32)  # the last one of the last bundle
+        self._last_s = 0.0
+        self._pending: list[tuple[Pixels, float | None]] = []  # each with the time since the one before, if known
         self._slots = 0
 
     def feed(self, frame: Frame, keep: Set[int] = frozenset()) -> list[Bundle]:
@@ -37,40 +39,58 @@ class TrackedObserver:
         if not slots.count:
             return []
         grey = frame.grey(frame.size_for(self._parameters.area_px))
-        picture = cast(Image, cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0))
-        if picture.shape != self._picture.shape:
-            self._start(picture)
-        elif slots.after_gap:
-            self._steps.append(Step(picture, picture, np.zeros_like(picture), 1 / self._parameters.rate_hz, upset=True))
+        if grey.shape != self._picture.shape:
+            self._start(_smoothed(grey))
         else:
-            self._steps.append(steadied(self._picture, picture, frame.time_s - self._picture_s))
-        self._picture, self._picture_s = picture, frame.time_s
+            self._pending.append((grey, None if slots.after_gap else frame.time_s - self._last_s))
+        self._last_s = frame.time_s
         self._slots += slots.count
-        if self._slots < self._parameters.bundle_frames:
+        if self._slots < self._parameters.bundle_frames or not self._pending:
             return []
-        self._slots %= self._parameters.bundle_frames
-        steps, self._steps = self._steps, []
-        return [self._describe(frame.time_s, steps, keep)]
+        bundle = self._glance(frame.time_s) or self._describe(frame.time_s, self._steps(), keep)
+        self._pending, self._slots = [], self._slots % self._parameters.bundle_frames
+        return [bundle]
 
     def _start(self, picture: Image) -> None:
-        self._foreground = Foreground(picture)
+        self._picture = picture
+        self._foreground = Foreground(picture, watched=~zone_mask(self._ignore, picture.shape))
         self._tracker = Tracker(picture.shape)
         self._histories: dict[int | None, History] = {}
-        self._watched = ~zone_mask(self._ignore, picture.shape)
-        self._steps, self._slots = [], 0
+        self._pending, self._slots, self._glances_left = [], 0, 0
+
+    def _glance(self, time_s: float) -> Bundle | None:
+        """Most rooms are still most of the time, and one picture of five shows that."""
+        if self._tracker.tracks or not self._glances_left:
+            return None
+        step = steadied(self._picture, _smoothed(self._pending[-1][0]), 1.0)
+        if self._foreground.stirs(step):
+            return None
+        self._picture, self._glances_left = step.after, self._glances_left - 1
+        return Bundle(time_s, step.change, [], Room(step.after, np.zeros(step.after.shape, np.bool_)))
+
+    def _steps(self) -> list[Step]:
+        steps = []
+        for grey, duration_s in self._pending:
+            before, self._picture = self._picture, _smoothed(grey)
+            steps.append(steadied(before, self._picture, duration_s) if duration_s else Step.upset_at(self._picture))
+        return steps
 
     def _describe(self, time_s: float, steps: list[Step], keep: Set[int]) -> Bundle:
         for step in steps:
             if step.shift:
                 self._tracker.shift(step.shift)
-        view = self._foreground.view(steps, self._tracker.bodies(), self._watched)
+        view = self._foreground.view(steps, self._tracker.bodies())
+        earlier, self._histories = self._histories, {t.id: self._histories[t.id] for t in self._tracker.tracks}
         regions = []
-        histories: dict[int | None, History] = {track.id: self._histories[track.id] for track in self._tracker.tracks}
-        self._histories = dict(histories)
-        for track in self._tracker.update(view.moving, view.silhouette):
-            earlier = histories.get(track.id) or histories.get(track.parent, History())
-            history = self._histories[track.id] = earlier.then(self._measurer.measure(view, track.mask, track.box))
+        for track in self._tracker.update(view.active, view.silhouette):
+            history = earlier.get(track.id) or earlier.get(track.parent, History())
+            history = self._histories[track.id] = history.then(self._measurer.measure(view, track.mask, track.box))
             regions.append(Region(track.id, describe(history), track.parent, Body(track.mask, history)))
             if track.has_settled and track.id not in keep:
                 self._foreground.absorb(track.mask, view)
+        self._glances_left = _GLANCES
         return Bundle(time_s, view.mpm, regions, Room(self._picture, view.silhouette))
+
+
+def _smoothed(grey: Pixels) -> Image:
+    return cast(Image, cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0))

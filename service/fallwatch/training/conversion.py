@@ -1,12 +1,26 @@
-"""A fitted scikit-learn forest, as plain arrays."""
+"""Fitted scikit-learn trees, as plain arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from fallwatch.classifiers.forest import LEAF, Forest, Values
 from fallwatch.classifiers.model import ModelError
 
 _USUAL_LABELS = frozenset({"true", "1", "1.0", "fall"})
+
+
+class Tree(NamedTuple):
+    """A value for each node, as in a `Forest`."""
+
+    feature: NDArray[np.int64]
+    threshold: NDArray[np.float64]
+    left: NDArray[np.int64]
+    right: NDArray[np.int64]
+    score: NDArray[np.float64]
 
 
 def to_forest(fitted: object, positive: str | None = None) -> Forest:
@@ -19,25 +33,31 @@ def to_forest(fitted: object, positive: str | None = None) -> Forest:
     named = [label for label in classes if label == positive or (positive is None and label.lower() in _USUAL_LABELS)]
     if len(named) != 1 or (positive is None and len(classes) != 2):
         raise ModelError(f"the forest's classes are {', '.join(classes)}: name the one for a fall with --fall-class")
-    trees = [estimator.tree_ for estimator in fitted.estimators_]
-    sizes = [tree.node_count for tree in trees]
+    trees = []
+    for tree in (estimator.tree_ for estimator in fitted.estimators_):
+        shares = tree.value[:, 0, classes.index(named[0])] / tree.value[:, 0].sum(axis=1)
+        trees.append(Tree(tree.feature, tree.threshold, tree.children_left, tree.children_right, shares))
+    return joined(trees, fitted.n_features_in_, boosted=False)
+
+
+def joined(trees: Sequence[Tree], feature_count: int, boosted: bool) -> Forest:
+    sizes = [len(tree.left) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])
-    left = np.concatenate([tree.children_left for tree in trees])
-    right = np.concatenate([tree.children_right for tree in trees])
-    shares = np.concatenate([tree.value[:, 0] for tree in trees])
-    leaf, offset = left == LEAF, np.repeat(roots, sizes)
+    nodes = Tree(*map(np.concatenate, zip(*trees, strict=True)))
+    leaf, offset = nodes.left == LEAF, np.repeat(roots, sizes)
     return Forest(
-        feature_count=fitted.n_features_in_,
+        feature_count=feature_count,
         roots=roots.astype(np.int32),
-        feature=np.where(leaf, 0, np.concatenate([tree.feature for tree in trees])).astype(np.int32),
-        threshold=_rounded_down(np.where(leaf, 0, np.concatenate([tree.threshold for tree in trees]))),
-        left=np.where(leaf, LEAF, left + offset).astype(np.int32),
-        right=np.where(leaf, LEAF, right + offset).astype(np.int32),
-        score=np.where(leaf, shares[:, classes.index(named[0])] / shares.sum(axis=1), 0).astype(np.float32),
+        feature=np.where(leaf, 0, nodes.feature).astype(np.int32),
+        threshold=_rounded_down(np.where(leaf, 0, nodes.threshold)),
+        left=np.where(leaf, LEAF, nodes.left + offset).astype(np.int32),
+        right=np.where(leaf, LEAF, nodes.right + offset).astype(np.int32),
+        score=np.where(leaf, nodes.score, 0).astype(np.float32),
+        boosted=boosted,
     )
 
 
-def _rounded_down(thresholds: np.ndarray) -> Values:
+def _rounded_down(thresholds: NDArray[np.float64]) -> Values:
     """The largest float32 not above each, which splits float32 features exactly as the original does."""
     nearest = thresholds.astype(np.float32)
     return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)

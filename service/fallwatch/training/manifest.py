@@ -43,7 +43,12 @@ class Clip(BaseModel):
         return None if self.fall_start_s is None or self.fall_end_s is None else (self.fall_start_s, self.fall_end_s)
 
     def frames(self) -> Generator[Frame]:
-        return read_file(self.path, self.layout)
+        last_s = 0.0
+        for frame in read_file(self.path, self.layout):
+            last_s = frame.time_s
+            yield frame
+        if self.fall and self.fall[0] > last_s:
+            raise FallwatchError(f"{self.file}: ends at {last_s:.1f} s, before its fall starts; times are in seconds")
 
     @model_validator(mode="after")
     def _has_times_if_it_is_a_fall(self) -> Self:

@@ -7,6 +7,7 @@ import cv2
 from joblib import Parallel, delayed
 from rich.console import Console
 from rich.progress import track
+from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 
@@ -19,4 +20,5 @@ def in_parallel(title: str, tasks: Sequence[Callable[[], T]], jobs: int | None) 
 
 def _on_one_thread(task: Callable[[], T]) -> T:
     cv2.setNumThreads(0)
-    return task()
+    with threadpool_limits(1):
+        return task()

@@ -11,5 +11,5 @@ class Recipe(BaseModel):
     parameters: Parameters = FallParameters()
     threshold: float | None = None  # None takes the method's usual one
     seed: int = 0
-    variations: int = 10  # of each clip, for method fall
-    drawn: int = 60  # scenes of each story, for method fall
+    variations: int = 12  # of each clip, for method fall
+    drawn: int = 50  # scenes of each story, for method fall

@@ -8,8 +8,8 @@ from typing import cast
 import cv2
 import numpy as np
 
-from fallwatch.vision.arrays import Image, Mask, despeckled, dilated, edge_strength, shifted
-from fallwatch.vision.steadying import Step, fit_light
+from fallwatch.vision.arrays import Box, Image, Mask, despeckled, dilated, edge_strength, shifted
+from fallwatch.vision.steadying import Step, fit_light, lit
 
 _LEAST_CHANGE = 2.5  # grey levels
 _NOISE_MARGIN = 2.6  # times the MPM's median, which is the sensor's noise
@@ -30,6 +30,7 @@ class View:
     mpm: Image
     threshold: Image  # the change that counts as motion, for each pixel
     moving: Mask
+    active: Mask  # that, and what creeps too slowly to show between two frames
     contrast: Image  # how far the last picture is from the empty room
     silhouette: Mask
     background: Image
@@ -38,13 +39,15 @@ class View:
 class Foreground:
     """Learns the empty room and its restless pixels as it goes, from a first picture that may hold people."""
 
-    def __init__(self, first: Image) -> None:
+    def __init__(self, first: Image, watched: Mask) -> None:
+        self._watched = watched
+        self._last_threshold = np.zeros_like(first)
         self._background = first.copy()
         self._busy_share = np.zeros_like(first)
         self._usual_change = np.zeros_like(first)
         self._bundles = 0
 
-    def view(self, steps: Sequence[Step], bodies: Mask, watched: Mask) -> View:
+    def view(self, steps: Sequence[Step], bodies: Mask) -> View:
         """`bodies` is where things were being tracked after the last bundle."""
         picture = steps[-1].after
         for step in steps:
@@ -52,33 +55,48 @@ class Foreground:
                 self._background = shifted(self._background, step.shift)
         mpm = reduce(np.maximum, (step.change for step in steps))
         edges = edge_strength(picture)
-        threshold = self._threshold(mpm, edges)
-        moving = despeckled((mpm > threshold) & watched)
+        threshold = self._last_threshold = self._threshold(mpm, edges)
+        moving = despeckled((mpm > threshold) & self._watched)
 
         gain, offset = fit_light(self._background, picture)
-        expected = np.clip(self._background * np.float32(gain) + np.float32(offset), 0, 255)
+        expected = lit(self._background, gain, offset)
         if any(step.upset or step.shift for step in steps) or not 0.7 < gain < 1.4:
             expected = self._background = np.where(bodies | moving, expected, picture)
             gain = 1.0
         difference = picture - expected
         contrast = np.abs(difference)
-        silhouette = despeckled((contrast > threshold + _SHADOW_SHARE * np.minimum(expected, picture)) & watched)
-        sharpness = _outline_sharpness(silhouette, difference, edges, edge_strength(expected))
-        ghosts = (sharpness < _GHOST_SHARPNESS) & ~dilated(_stirring(steps, threshold), 1)
-        silhouette &= ~ghosts
-
-        protected = dilated(silhouette & (bodies | moving) & (sharpness > _REAL_SHARPNESS), 1) | moving
-        rate = np.where(protected, np.float32(0), np.float32(_BACKGROUND_RATE))
-        rate[dilated(ghosts, 1) & ~silhouette] = 1
+        silhouette = despeckled((contrast > threshold + _SHADOW_SHARE * np.minimum(expected, picture)) & self._watched)
+        rate, active = ~moving * np.float32(_BACKGROUND_RATE), moving.copy()
+        if silhouette.any():
+            near = Box.around(silhouette).grown(3).window
+            sharpness = _outline_sharpness(silhouette[near], difference[near], edges[near], expected[near])
+            stirring = reduce(np.maximum, (step.change[near] for step in steps[-2:])) > threshold[near]
+            ghosts = (sharpness < _GHOST_SHARPNESS) & ~dilated(despeckled(stirring), 1)
+            silhouette[near] &= ~ghosts
+            drift = reduce(np.add, (step.after[near] - step.before[near] for step in steps))
+            active[near] |= silhouette[near] & despeckled(np.abs(drift) > threshold[near])
+            rate[near][
+                dilated(silhouette[near] & (dilated(bodies[near], 1) | active[near]) & (sharpness > _REAL_SHARPNESS), 1)
+            ] = 0
+            rate[near][dilated(ghosts, 1) & ~silhouette[near]] = 1
         self._background += rate * difference / np.float32(gain)
-        return View(steps, mpm, threshold, moving, contrast, silhouette, expected)
+        return View(steps, mpm, threshold, moving, active, contrast, silhouette, expected)
+
+    def stirs(self, step: Step) -> bool:
+        """Whether anything moved, by the thresholds of the last view."""
+        changed = (step.change > self._last_threshold) & self._watched
+        return step.upset or step.shift is not None or bool(despeckled(changed).any())
 
     def absorb(self, mask: Mask, view: View) -> None:
         """Take something that has long been still as part of the room."""
         self._background[dilated(mask, 1)] += (view.steps[-1].after - view.background)[dilated(mask, 1)]
 
     def _threshold(self, mpm: Image, edges: Image) -> Image:
-        plain = np.float32(_LEAST_CHANGE + _NOISE_MARGIN * np.median(mpm[::4, ::4])) + _EDGE_MARGIN_PX * edges
+        sample = mpm[::6, ::6]
+        plain = (
+            np.float32(_LEAST_CHANGE + _NOISE_MARGIN * np.sort(sample, axis=None)[sample.size // 2])
+            + _EDGE_MARGIN_PX * edges
+        )
         self._bundles += 1
         rate = 1 / min(self._bundles + 4, _BUSY_MEMORY)
         cv2.accumulateWeighted((mpm > plain).astype(np.float32), self._busy_share, rate)
@@ -89,17 +107,13 @@ class Foreground:
         return cast(Image, plain + 3 * cv2.dilate(self._usual_change * busy, np.ones((3, 3), np.uint8)))
 
 
-def _stirring(steps: Sequence[Step], threshold: Image) -> Mask:
-    return despeckled(reduce(np.maximum, (step.change for step in steps[-2:])) > threshold)
-
-
-def _outline_sharpness(silhouette: Mask, difference: Image, edges: Image, background_edges: Image) -> Image:
+def _outline_sharpness(silhouette: Mask, difference: Image, edges: Image, background: Image) -> Image:
     """For each patch, how much sharper its outline is in the picture than in the background.
 
     A real thing has its outline in the picture. A ghost, left where someone stood when the background was learnt, has
     it in the background. Darker and brighter patches are judged apart, since a ghost often touches its owner.
     """
-    sharpness = np.full(silhouette.shape, np.inf, np.float32)
+    sharpness, background_edges = np.full(silhouette.shape, np.inf, np.float32), edge_strength(background)
     for side in (silhouette & (difference > 0), silhouette & (difference < 0)):
         count, patches = cv2.connectedComponents(side.view(np.uint8), connectivity=4)
         outline = side & dilated(~side, 1)

@@ -12,6 +12,12 @@ _MOVES_BUNDLES = 60
 _LEAST_MOVING_SHARE = 0.15
 
 
+def _has_moved(row: Vector, last: Vector) -> bool:
+    crept_px = abs(row[BODY][Shape.MIDDLE_Y] - last[BODY][Shape.MIDDLE_Y])
+    is_moving = row[MOTION][Shape.AREA] > _LEAST_MOVING_SHARE * row[BODY][Shape.AREA]
+    return bool(is_moving or crept_px > 1 + 0.2 * row[BODY][Shape.SPREAD_Y])
+
+
 def _no_rows() -> Vector:
     return np.empty((0, WIDTH), np.float32)
 
@@ -24,7 +30,7 @@ class History:
     moves: Vector = field(default_factory=_no_rows)  # only bundles with motion, so lying still erases nothing
 
     def then(self, row: Vector) -> "History":
-        moved = row[MOTION][Shape.AREA] > _LEAST_MOVING_SHARE * row[BODY][Shape.AREA] or not len(self.moves)
+        moved = not len(self.moves) or _has_moved(row, self.moves[0])
         return History(
             np.vstack([row, self.recent[: RECENT_BUNDLES - 1]]),
             np.vstack([row, self.moves[: _MOVES_BUNDLES - 1]]) if moved else self.moves,
@@ -34,6 +40,20 @@ class History:
     def descent(self) -> float:
         """How much has moved down in the recent bundles, in pixels of area times pixels a second."""
         return float(self.recent[:, MOTION][:, Shape.AREA] @ np.maximum(self.recent[:, FLOW][:, Flow.DOWN], 0))
+
+    @property
+    def is_still(self) -> bool:
+        return bool(self.recent[:2, MOTION][:, Shape.AREA].max() < self.recent[0, BODY][Shape.AREA] / 2)
+
+    @property
+    def rests_low(self) -> bool:
+        """Whether it is still, and its top is about as low as the waist was when it stood tallest."""
+        body, shapes = self.recent[0, BODY], self.moves[:, BODY]
+        tallest = shapes[np.argmax(shapes[:, Shape.BOTTOM] - shapes[:, Shape.TOP])]
+        is_whole = body[Shape.AREA] > tallest[Shape.AREA] / 8
+        return bool(
+            is_whole and self.is_still and body[Shape.TOP] > (tallest[Shape.TOP] + tallest[Shape.MIDDLE_Y] * 3) / 4
+        )
 
     @property
     def has_come_down(self) -> bool:

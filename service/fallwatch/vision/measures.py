@@ -12,8 +12,9 @@ from fallwatch.vision.foreground import View
 from fallwatch.vision.mpm import strip_histograms
 
 STRIP_ROWS, STRIP_COLUMNS, STRIP_BINS = 4, 3, 3
-_FLOW_SIZE_PX = 48  # every region's flow is found at one size, so that a far person reads like a near one
+_FLOW_SIZE_PX = 34  # every region's flow is found at one size, so that a far person reads like a near one
 _LEAST_MOVING_PX = 6
+_GRID = 3
 
 
 class Shape(IntEnum):
@@ -48,6 +49,7 @@ class Flow(IntEnum):
     STRETCH = auto()
     TIPPING = auto()
     COHERENCE = auto()  # how much of the change in the picture the flow explains
+    CHANGE = auto()  # the share of the moving pixels that change in one frame
     DOWN_PEAK = auto()  # in the fastest frame
 
 
@@ -56,7 +58,10 @@ MOTION = slice(BODY.stop, BODY.stop + len(Shape))
 FLOW = slice(MOTION.stop, MOTION.stop + len(Flow))
 STRIPS = slice(FLOW.stop, FLOW.stop + (STRIP_ROWS + STRIP_COLUMNS) * STRIP_BINS)
 CUT_OFF = slice(STRIPS.stop, STRIPS.stop + 3)  # how much of the body lies on the picture's top, sides and bottom
-WIDTH = CUT_OFF.stop
+UPSET = CUT_OFF.stop  # whether the camera or the light jumped
+OUTLINE = slice(UPSET + 1, UPSET + 1 + _GRID**2)  # how much of each cell of its box the body fills
+BEHIND = slice(OUTLINE.stop, OUTLINE.stop + 4)  # the empty room's tone and texture, behind its upper and lower half
+WIDTH = BEHIND.stop
 
 
 class Measurer:
@@ -67,13 +72,17 @@ class Measurer:
     def measure(self, view: View, mask: Mask, box: Box) -> Vector:
         row = np.zeros(WIDTH, np.float32)
         moving, body = mask & view.moving, mask & view.silhouette
-        row[BODY] = _shape(view.contrast, body) if area(body) >= _LEAST_MOVING_PX else _shape(view.mpm + 1, mask)
+        is_seen = area(body) >= _LEAST_MOVING_PX
+        row[BODY] = _shape(view.contrast, body, *box) if is_seen else _shape(view.mpm, mask, *box)
+        row[UPSET] = any(step.upset or step.shift for step in view.steps)
         row[BODY][Shape.AREA] = area(body)
         row[MOTION] = row[BODY]
         row[MOTION][Shape.AREA] = 0
         row[CUT_OFF] = area(body[1]), area(body[:, 1]) + area(body[:, -2]), area(body[-2])
+        if is_seen:
+            row[OUTLINE.start :] = _setting(view, body, row[BODY])
         if area(moving) >= _LEAST_MOVING_PX:
-            row[MOTION] = _shape(view.mpm, moving)
+            row[MOTION] = _shape(view.mpm, moving, *box)
             row[FLOW] = self._flow_of(view, moving)
             row[STRIPS] = _strips(view.mpm[box.window] * moving[box.window])
         return row
@@ -83,7 +92,7 @@ class Measurer:
         window = box.grown(2 + max(box.width, box.height) // 10).window
         height, width = moving[window].shape
         scale = min(2.0, _FLOW_SIZE_PX / (height * width) ** 0.5)
-        size = max(24, round(width * scale)), max(24, round(height * scale))
+        size = max(20, round(width * scale)), max(20, round(height * scale))
         darkest, brightest = cv2.minMaxLoc(view.steps[-1].after[window])[:2]
         gain = min(4.0, 220 / (brightest - darkest + 1))
         rows, durations = np.zeros((len(view.steps), len(Flow)), np.float32), np.zeros(len(view.steps))
@@ -100,9 +109,25 @@ class Measurer:
             flow = self._flow.calc(before, after, None)  # type: ignore[call-overload]
             per_s = width / size[0] / step.duration_s, height / size[1] / step.duration_s
             rows[index] = _flow_row(flow, weights, before, after, *per_s)  # type: ignore[arg-type]
+            rows[index, Flow.CHANGE] = area(changed) / area(moving[window])
         mean: Vector = np.average(rows, axis=0, weights=durations).astype(np.float32)
         mean[Flow.DOWN_PEAK] = rows[:, Flow.DOWN].max()
         return mean
+
+
+def _setting(view: View, body: Mask, shape: Vector) -> Vector:
+    """Tone and texture are relative to the room's own, so that they can tell a bed from the floor in any light."""
+    left, top, right, bottom = (int(shape[side]) for side in (Shape.LEFT, Shape.TOP, Shape.RIGHT, Shape.BOTTOM))
+    outline = cv2.resize(
+        body[top : bottom + 1, left : right + 1].astype(np.float32), (_GRID, _GRID), interpolation=cv2.INTER_AREA
+    )
+    sample = view.background[::8, ::8]
+    tone, spread = sample.mean(), sample.std() + 2
+    behind = []
+    for rows in (slice(top, (top + bottom) // 2 + 1), slice((top + 3 * bottom) // 4, bottom + 2)):
+        mean, deviation = cv2.meanStdDev(view.background[rows, left : right + 1])
+        behind += [(mean.item() - tone) / spread, deviation.item() / spread]
+    return np.concatenate([outline.ravel(), behind], dtype=np.float32)
 
 
 def _strips(mpm: Image) -> Vector:
@@ -114,28 +139,49 @@ def _strips(mpm: Image) -> Vector:
 
 
 @njit(cache=True, nogil=True)
-def _shape(strength: Image, mask: Mask) -> Vector:
+def _shape(strength: Image, mask: Mask, left: int, top: int, right: int, bottom: int) -> Vector:
     """Strong pixels count for more, up to a point, so that shadows and reflections count for little."""
-    ys, xs = np.nonzero(mask)
-    weights = np.array([strength[ys[i], xs[i]] for i in range(len(ys))])
-    weights = np.minimum(weights, 1.2 * weights.mean()) ** 2 + 1e-6
-    weights /= weights.sum()
-    by_column, by_row = np.cumsum(np.bincount(xs, weights)), np.cumsum(np.bincount(ys, weights))
-    x, y = xs - (weights * xs).sum(), ys - (weights * ys).sum()
-    spread_x, spread_y = np.sqrt((weights * x * x).sum() + 0.1), np.sqrt((weights * y * y).sum() + 0.1)
+    count = total = 0.0
+    for y in range(top, bottom):
+        for x in range(left, right):
+            count += mask[y, x]
+            total += mask[y, x] * strength[y, x]
+    cap, product = 1.2 * total / count, 0.0
+    by_column, by_row = np.zeros(right - left), np.zeros(bottom - top)
+    for y in range(top, bottom):
+        for x in range(left, right):
+            weight = mask[y, x] * (min(strength[y, x], cap) ** 2 + 1e-6)
+            by_column[x - left] += weight
+            by_row[y - top] += weight
+            product += weight * x * y
     row = np.empty(12, np.float32)
-    row[0] = len(ys)
-    row[1:4] = np.interp(np.array([0.04, 0.5, 0.96]), by_column, np.arange(len(by_column)))
-    row[4:9] = np.interp(np.array([0.03, 0.25, 0.5, 0.75, 0.97]), by_row, np.arange(len(by_row)))
-    row[9], row[10], row[11] = spread_x, spread_y, (weights * x * y).sum() / (spread_x * spread_y)
+    row[0] = count
+    mean_x, row[9] = _profile(by_column, left, np.array([0.04, 0.5, 0.96]), row[1:4])
+    mean_y, row[10] = _profile(by_row, top, np.array([0.03, 0.25, 0.5, 0.75, 0.97]), row[4:9])
+    row[11] = (product / by_row.sum() - mean_x * mean_y) / (row[9] * row[10])
     return row
+
+
+@njit(cache=True, nogil=True)
+def _profile(
+    weights: NDArray[np.float64], start: int, shares: NDArray[np.float64], places: Vector
+) -> tuple[float, float]:
+    """The mean and spread along one axis. Fills in the places that have those shares of the weight before them."""
+    total, before, mean, square, found = weights.sum(), 0.0, 0.0, 0.0, 0
+    for index in range(len(weights)):
+        share = weights[index] / total
+        while found < len(shares) and before + share >= shares[found]:
+            places[found] = start + index + (shares[found] - before) / share
+            found += 1
+        before, mean, square = before + share, mean + share * index, square + share * index**2
+    return start + mean, (square - mean**2 + 0.1) ** 0.5
 
 
 @njit(cache=True, nogil=True)
 def _flow_row(
     flow: Image, strength: Image, before: NDArray[np.uint8], after: NDArray[np.uint8], per_x: float, per_y: float
 ) -> Vector:
-    row = np.zeros(13, np.float32)
+    row = np.zeros(14, np.float32)
     ys, xs = np.nonzero(strength > 0)
     if len(ys) < 4:
         return row

@@ -27,6 +27,10 @@ class Step:
     shift: tuple[float, float] | None = None  # how far the camera moved, in pixels
     upset: bool = False  # the whole scene changed, so nothing can be said of motion
 
+    @classmethod
+    def upset_at(cls, after: Image, duration_s: float = 1 / 15, shift: tuple[float, float] | None = None) -> "Step":
+        return cls(after, after, np.zeros_like(after), duration_s, shift, upset=True)
+
 
 def steadied(before: Image, after: Image, duration_s: float) -> Step:
     expected, shift = relit(before, after), None
@@ -39,16 +43,25 @@ def steadied(before: Image, after: Image, duration_s: float) -> Step:
         _copy_new_border(after, expected, shift)
         change = cast(Image, cv2.absdiff(expected, after))
         if _is_widespread(change, after):
-            return Step(after, after, np.zeros_like(after), duration_s, upset=True)
+            return Step.upset_at(after, duration_s)
     jumped = abs(cv2.mean(after)[0] - cv2.mean(before)[0]) > _LIGHT_JUMP
     if jumped and np.mean(change > _LIGHT_JUMP) > _UNEXPLAINED_AFTER_JUMP:
-        return Step(after, after, np.zeros_like(after), duration_s, shift, upset=True)
+        return Step.upset_at(after, duration_s, shift)
     return Step(expected, after, change, duration_s, shift)
 
 
 def relit(image: Image, like: Image) -> Image:
     gain, offset = fit_light(image, like)
-    return np.clip(image * np.float32(gain) + np.float32(offset), 0, 255)
+    return lit(image, gain, offset)
+
+
+@njit(cache=True, nogil=True)
+def lit(image: Image, gain: float, offset: float) -> Image:
+    result = np.empty_like(image)
+    source, target = image.ravel(), result.ravel()
+    for i in range(source.size):
+        target[i] = min(max(source[i] * np.float32(gain) + np.float32(offset), np.float32(0)), np.float32(255))
+    return result
 
 
 @njit(cache=True, nogil=True)
@@ -56,13 +69,13 @@ def fit_light(image: Image, like: Image) -> tuple[float, float]:
     """The gain and offset that turn most of one picture into the other, whatever has moved in the rest."""
     x = image[::_SAMPLE_STEP_PX, ::_SAMPLE_STEP_PX].flatten()
     y = like[::_SAMPLE_STEP_PX, ::_SAMPLE_STEP_PX].flatten()
-    gain, offset = 1.0, float(np.median(y - x))
-    for _ in range(4):
+    gain, offset = 1.0, float(np.median((y - x)[::3]))
+    for _ in range(3):
         misfit = np.abs(y - gain * x - offset)
-        tolerance = 3 * np.median(misfit[::3]) + 0.5
+        per_tolerance = 1 / (3 * np.median(misfit[::7]) + 0.5)
         total = sum_x = sum_y = sum_xx = sum_xy = 1e-6
         for i in range(len(x)):
-            weight = max(0.0, 1 - (misfit[i] / tolerance) ** 2)
+            weight = max(0.0, 1 - (misfit[i] * per_tolerance) ** 2)
             total += weight
             sum_x += weight * x[i]
             sum_y += weight * y[i]
@@ -80,8 +93,8 @@ def _is_widespread(change: Image, image: Image) -> bool:
     """Whether most tiles with any texture changed by as much as a shift of half a pixel would change them."""
     rows, columns = (len(image) - 1) // _TILE_PX, (image.shape[1] - 1) // _TILE_PX
     texture, changes = np.zeros(rows * columns), np.zeros(rows * columns)
-    for y in range(0, rows * _TILE_PX, 2):
-        for x in range(0, columns * _TILE_PX, 2):
+    for y in range(0, rows * _TILE_PX, 4):
+        for x in range(y // 4 % 2, columns * _TILE_PX, 2):
             tile = y // _TILE_PX * columns + x // _TILE_PX
             texture[tile] += abs(image[y, x + 1] - image[y, x]) + abs(image[y + 1, x] - image[y, x])
             changes[tile] += change[y, x]
@@ -90,7 +103,7 @@ def _is_widespread(change: Image, image: Image) -> bool:
     # What the flattest tiles show is the sensor's noise, in both figures.
     flat = np.argsort(texture)[: len(texture) // 5 + 1]
     noise = min(np.median(changes[flat]), np.median(texture[flat]))
-    textured = texture > max(np.median(texture), 2 * noise, _TILE_PX**2 / 8)
+    textured = texture > max(np.median(texture), 2 * noise, _TILE_PX**2 / 16)
     changed = textured & (changes > 1.3 * noise + 0.25 * texture)
     if changed.sum() <= _WIDESPREAD * max(textured.sum(), 8):
         return False

@@ -15,6 +15,7 @@ _JOINED_ACROSS, _JOINED_DOWN = 0.08, 0.25  # gaps within one body, as shares of 
 _HIDDEN_BUNDLES = 90  # how long something still is remembered while someone stands in front of it
 _LOST_BUNDLES = 6  # how long something that moved is remembered once it cannot be seen
 _STALE_BUNDLES = 2.5  # a patch that has been still this much longer than its neighbour is not of the same body
+_JUST_STOPPED_BUNDLES = 4.5
 _SETTLED_BUNDLES, _LEFT_BEHIND_BUNDLES = 45, 4  # how long something is still before it counts as part of the room
 _ACTIVITY_RATE = 0.3
 _ESTABLISHED = 0.75  # the activity from which a track keeps its own pixels when it touches another
@@ -57,7 +58,7 @@ class Tracker:
 
     def update(self, moving: Mask, silhouette: Mask) -> list[Track]:
         """The tracks that can be seen in this bundle."""
-        self._stillness = np.minimum(self._stillness + 1, 10) * ~moving
+        self._stillness = (self._stillness + (self._stillness < 10)) * ~moving
         blobs = [part for blob in _blobs(moving | silhouette, self._stillness) for part in self._divided(blob)]
         pairs = [(_affinity(t, blob, moving), t, index) for t in self.tracks for index, blob in enumerate(blobs)]
         pairs = sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
@@ -68,9 +69,7 @@ class Tracker:
                 seen[index] = replace(track, mask=blobs[index], unseen=0)
         for _, track, index in pairs:
             if index not in seen:
-                takes_after = _is_moving(blobs[index], moving) or area(blobs[index]) > 0.6 * area(track.mask)
-                parent, activity = (track.id, track.activity / 2) if takes_after else (None, 0.0)
-                seen[index] = Track(next(self._ids), blobs[index], parent, activity)
+                seen[index] = self._split_off(blobs[index], track, moving)
         for index, blob in enumerate(blobs):
             if index not in seen and area(blob & moving) >= _LEAST_AREA_PX:
                 seen[index] = Track(next(self._ids), blob)
@@ -81,6 +80,14 @@ class Tracker:
         remembered = [replace(t, unseen=t.unseen + 1) for t in left.values() if _is_remembered(t, silhouette)]
         self.tracks = [*seen.values(), *remembered][: 2 * MAX_TRACKS]
         return list(seen.values())
+
+    def _split_off(self, blob: Mask, track: Track, moving: Mask) -> Track:
+        """A large part that has only just stopped may be someone who fell beside another, so it keeps their history."""
+        share = area(blob) / area(track.mask)
+        if _is_moving(blob, moving) or share > 0.6:
+            return Track(next(self._ids), blob, track.id, track.activity / 2)
+        has_just_stopped = share > 0.15 and self._stillness[blob].mean() < _JUST_STOPPED_BUNDLES
+        return Track(next(self._ids), blob, track.id if has_just_stopped else None)
 
     def _divided(self, blob: Mask) -> list[Mask]:
         """Two things that were moving side by side each keep the pixels nearest to them when they touch."""
@@ -101,8 +108,11 @@ def _blobs(mask: Mask, stillness: NDArray[np.uint8]) -> list[Mask]:
     """Connected patches, the largest first, each with the nearby scraps of the same body."""
     if not mask.any():
         return []
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(dilated(mask, 1).view(np.uint8))
-    still_for = np.bincount(labels[mask], stillness[mask]) / np.maximum(np.bincount(labels[mask]), 1)
+    near = Box.around(mask).grown(1).window
+    _, patches, stats, _ = cv2.connectedComponentsWithStats(dilated(mask[near], 1).view(np.uint8))
+    labels = patches[mask[near]].astype(np.intp)
+    areas = np.bincount(labels)
+    still_for = np.bincount(labels, stillness[mask]) / np.maximum(areas, 1)
     groups: list[tuple[Box, list[int]]] = []
     for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[: 6 * MAX_TRACKS]:
         x, y, width, height = map(int, stats[label, :4])
@@ -111,21 +121,32 @@ def _blobs(mask: Mask, stillness: NDArray[np.uint8]) -> list[Mask]:
             across, down = main.gaps(box)
             size = max(main.width, main.height)
             is_near = across <= _JOINED_ACROSS * size and down <= _JOINED_DOWN * size
-            if is_near and abs(still_for[label] - still_for[members[0]]) < _STALE_BUNDLES:
+            is_stale = abs(still_for[label] - still_for[members[0]]) >= _STALE_BUNDLES
+            if is_near and not is_stale and not (areas[label] > areas[members[0]] / 3 and _are_two(main, box)):
                 members.append(label)
                 break
         else:
             groups.append((box, [label]))
-    blobs = (
-        mask & np.isin(np.arange(len(stats)), members).take(labels.astype(np.intp))
-        for _, members in groups[:MAX_TRACKS]
-    )
-    return [blob for blob in blobs if area(blob) >= _LEAST_AREA_PX]
+    blobs = []
+    for _, members in groups[:MAX_TRACKS]:
+        is_member = np.bincount(members, minlength=len(areas)) > 0
+        if areas[is_member].sum() >= _LEAST_AREA_PX:
+            blobs.append(np.zeros_like(mask))
+            blobs[-1][mask] = is_member[labels]
+    return blobs
+
+
+def _are_two(a: Box, b: Box) -> bool:
+    """One of them is a whole upright person, and the other lies, or stands beside them."""
+    taller, other = sorted((a, b), key=lambda box: -box.height / box.width)
+    if other.height > 1.7 * other.width:
+        return _side_by_side(a, b)
+    return taller.height > 1.3 * taller.width and other.width > max(taller.width, 1.2 * other.height)
 
 
 def _affinity(track: Track, blob: Mask, moving: Mask) -> float:
     """A moving track follows the motion, and a still one stays with what is still."""
-    shared = area(track.mask & blob)
+    shared = area(track.mask[track.box.window] & blob[track.box.window])
     if not shared:
         return 0.0
     overlap = shared / area(track.mask | blob)

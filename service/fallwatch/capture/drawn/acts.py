@@ -130,6 +130,12 @@ def reach_down(motion: Motion, shape: Pose, down_s: float, stay_s: float) -> Non
     motion.move(motion.rng.uniform(0.8, 1.5), poses.STANDING, spot, loose=0.4)
 
 
+def gesture(motion: Motion) -> Pose:
+    """The pose as it is, with the arms anywhere."""
+    arm_l, arm_r, elbow_l, elbow_r = motion.rng.uniform(0, [170, 170, 110, 110]).tolist()
+    return motion.pose._replace(arm_l=arm_l, arm_r=arm_r, elbow_l=elbow_l, elbow_r=elbow_r)
+
+
 def seat_of(piece: Furniture) -> Spot:
     return piece.front(-_SEAT_INSET_M)
 
@@ -142,6 +148,13 @@ def sit_down(motion: Motion, piece: Furniture, *, heavily: bool = False) -> None
     motion.move(0.55 * duration_s, poses.PERCHED, piece.front(-0.05), support_m=piece.top_m)
     seated = poses.SEATED._replace(pitch=-20, hip_l=66, hip_r=66, knee_l=60, knee_r=66) if heavily else poses.SEATED
     motion.move(0.45 * duration_s, seated, seat_of(piece), posture=Posture.RESTING, impact=heavily)
+
+
+def slouch(motion: Motion) -> None:
+    """Still in the seat, leaning back with the legs stretched out."""
+    back, knee = motion.rng.uniform(20, 42), motion.rng.uniform(10, 45)
+    shape = poses.SEATED._replace(pitch=-back, hip_l=72 - back, hip_r=72 - back, knee_l=knee, knee_r=knee)
+    motion.move(motion.rng.uniform(0.5, 1.5), shape, motion.ahead(0.12))
 
 
 def stand_up(motion: Motion) -> None:

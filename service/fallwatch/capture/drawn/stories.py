@@ -36,6 +36,9 @@ class Story(StrEnum):
     LIE_ON_BED = auto()
     LIE_ON_SOFA = auto()
     GET_OUT_OF_BED = auto()
+    RESTLESS_IN_BED = auto()
+    RESTLESS_IN_CHAIR = auto()
+    CHORES = auto()
     WALK_OUT = auto()
     CROSSING = auto()
     PET = auto()
@@ -136,6 +139,8 @@ def _sit(s: Staging) -> None:
     piece = s.prop(chair if s.rng.random() < 0.7 else sofa, 100)
     person = s.arrive(piece.front(0.7))
     acts.sit_down(person, piece, heavily=s.rng.random() < 0.45)
+    if s.rng.random() < 0.35:
+        acts.slouch(person)
     s.stay(person, Posture.RESTING)
 
 
@@ -154,6 +159,42 @@ def _get_out_of_bed(s: Staging) -> None:
     person.hold(s.rng.uniform(0.2, 1))
     acts.stand_up(person)
     person.walk(piece.front(0.7, s.rng.uniform(-0.4, 0.4)))
+    person.face(person.pose.heading)
+    s.stay(person, Posture.UPRIGHT)
+
+
+def _restless_in_bed(s: Staging) -> None:
+    person = s.in_bed(s.prop(bed, 90, back_m=-0.45))
+    if s.rng.random() < 0.6:
+        person.begin(poses.ON_SEAT, person.pose.support_m, Posture.RESTING)
+    while person.now_s < 5:
+        person.hold(s.rng.uniform(0.6, 2))
+        shapes = (acts.lying(s.rng.uniform(-100, 100)), acts.lying(), poses.ON_SEAT, acts.gesture(person))
+        lies_back = person.pose.pitch > -45 and s.rng.random() < 0.5
+        person.move(s.rng.uniform(0.8, 2.6), shapes[1 if lies_back else s.rng.integers(len(shapes))])
+    s.stay(person, Posture.RESTING)
+
+
+def _restless_in_chair(s: Staging) -> None:
+    person = s.seated(s.prop(chair if s.rng.random() < 0.5 else sofa, 150))
+    while person.now_s < 6:
+        person.hold(s.rng.uniform(0.4, 1.5))
+        lean_deg = s.rng.uniform(10, 65)
+        leaning = poses.SEATED._replace(pitch=lean_deg, hip_l=86 + lean_deg, hip_r=86 + lean_deg, arm_l=lean_deg)
+        person.move(s.rng.uniform(0.5, 1.3), leaning if s.rng.random() < 0.4 else acts.gesture(person))
+        person.hold(s.rng.uniform(0, 2))
+        person.move(s.rng.uniform(0.4, 1.3), poses.SEATED)
+    s.stay(person, Posture.RESTING)
+
+
+def _chores(s: Staging) -> None:
+    """Someone who is there from the first frame, and reaches up, stoops and kneels."""
+    person = s.cast((0, 0), s.rng.uniform(0, 360))
+    while person.now_s < 7:
+        person.hold(s.rng.uniform(0.3, 1.5))
+        shapes = (acts.gesture(person), poses.BENT, poses.CROUCHED, poses.KNEELING)
+        acts.reach_down(person, shapes[s.rng.integers(len(shapes))], s.rng.uniform(0.6, 1.4), s.rng.uniform(0.2, 3))
+        person.walk(ahead_of((0, 0), s.rng.uniform(0, 360), 0.5))
     person.face(person.pose.heading)
     s.stay(person, Posture.UPRIGHT)
 
@@ -253,6 +294,9 @@ _SCRIPTS: dict[Story, Callable[[Staging], None]] = {
     Story.LIE_ON_BED: lambda s: _lie_on(s, s.prop(bed, 90, back_m=-0.2)),
     Story.LIE_ON_SOFA: lambda s: _lie_on(s, s.prop(sofa, 65, back_m=-0.2)),
     Story.GET_OUT_OF_BED: _get_out_of_bed,
+    Story.RESTLESS_IN_BED: _restless_in_bed,
+    Story.RESTLESS_IN_CHAIR: _restless_in_chair,
+    Story.CHORES: _chores,
     Story.WALK_OUT: _walk_out,
     Story.CROSSING: _crossing,
     Story.PET: _pet,

@@ -8,8 +8,8 @@ from typing import Literal
 from scipy.stats import binomtest, chi2
 
 from fallwatch.events import EventType
+from fallwatch.training.evaluation.runs import Run
 from fallwatch.training.manifest import Clip, Label
-from fallwatch.training.runs import Run
 from fallwatch.tuning import Sensitivity
 
 EARLY_S, LATE_S = 0.5, 4.0  # a fall is caught from this long before its start until this long after its end

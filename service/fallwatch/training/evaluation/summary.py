@@ -8,13 +8,13 @@ from pathlib import Path
 from fallwatch.classifiers.model import Model
 from fallwatch.detection.rules import at_sensitivity
 from fallwatch.errors import FallwatchError
-from fallwatch.training.examples import extract
+from fallwatch.training.evaluation.runs import CURVE_THRESHOLDS, Run, run_clip
+from fallwatch.training.evaluation.scoring import Mistake, Score, mistakes, score
+from fallwatch.training.examples.extraction import extract
 from fallwatch.training.fitting import fit, header_for
 from fallwatch.training.manifest import Clip
 from fallwatch.training.parallel import in_parallel
 from fallwatch.training.recipe import Recipe
-from fallwatch.training.runs import CURVE_THRESHOLDS, Run, run_clip
-from fallwatch.training.scoring import Mistake, Score, mistakes, score
 from fallwatch.tuning import Sensitivity
 
 
@@ -44,8 +44,7 @@ def held_out_models(clips: Sequence[Clip], recipe: Recipe, cache: Path | None, j
             "cross-validation leaves out one site at a time: give each clip a site, and use at least 2"
         )
     examples, header = extract(clips, recipe, cache, jobs), header_for(recipe, "held out")
-    tasks = [partial(fit, [e for e in examples if e.site != site], header, recipe.seed, jobs) for site in sites]
-    return dict(zip(sites, in_parallel("Training without each site", tasks, jobs=1), strict=True))
+    return {site: fit([part for part in examples if part.site != site], header, recipe.seed, jobs) for site in sites}
 
 
 def evaluate(title: str, clips: Sequence[Clip], models: Mapping[str, Model], jobs: int | None) -> Evaluation:

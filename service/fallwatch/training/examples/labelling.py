@@ -1,6 +1,6 @@
 """What each region of a training take should teach the forests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from fallwatch.vision.arrays import Box, area
 Span = tuple[float, float]  # of a fall: its start and end
 
 # From a fall's end. Three bundles in a row must fit within the first pair.
-_POSITIVE_S = (-0.35, 1.6)
+_POSITIVE_S = (-0.05, 2.1)
 _LYING_S = (0.3, 12.0)
 _OVER_S = 4.0
 _SHARE_OF_FALLER = 0.15  # a region with less of the descent than this is something else
@@ -80,6 +80,19 @@ class RecordedTruth:
             return False
         self._has_stirred = box.top < self._landed.top - self._landed.height / 5
         return not self._has_stirred
+
+
+def only_fall(truth: Callable[[Bundle], list[Truth]]) -> Callable[[Bundle], list[Truth]]:
+    return lambda bundle: [Truth(answer.fall, None) for answer in truth(bundle)]
+
+
+def only_floor(truth: Callable[[Bundle], list[Truth]]) -> Callable[[Bundle], list[Truth]]:
+    return lambda bundle: [Truth(None, answer.floor) for answer in truth(bundle)]
+
+
+def lying_down_truth(bundle: Bundle) -> list[Truth]:
+    """A `floor` clip gives no times: the person is on the floor while they keep still at under half their height."""
+    return [Truth(None, body.history.rests_low or None) for body in _bodies(bundle)]
 
 
 @dataclass(frozen=True)

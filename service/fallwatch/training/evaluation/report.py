@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fallwatch.training.evaluation import Evaluation
-from fallwatch.training.scoring import Mistake, Score
+from fallwatch.training.evaluation.scoring import Mistake, Score
+from fallwatch.training.evaluation.summary import Evaluation
 
 COLUMNS = ("Caught", "95% interval", "False alarms", "Hours", "Per hour", "Delay", "Floor alarmed", "Daily down")
 LEGEND = (

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator as Random
 
 from fallwatch.capture.frame import Frame, Pixels, Size
-from fallwatch.training.disturbances import some_disturbances
+from fallwatch.training.examples.disturbances import some_disturbances
 from fallwatch.vision.arrays import Image
 
 _SHAPES = [(160, 120)] * 5 + [(185, 104)] * 3 + [(104, 185), (120, 160)]
@@ -33,14 +33,14 @@ def reframing(random: Random, source: Size) -> Callable[[Pixels], Pixels]:
     """Mirrored, further off, stretched, tilted and from another height, in a picture of another shape."""
     size = picture_size(random)
     fit = min(size[0] / source[0], size[1] / source[1])
-    scale = fit * (random.uniform(0.9, 1.15) if random.random() < 0.55 else random.uniform(0.45, 0.9))
+    scale = fit * (random.uniform(0.9, 1.2) if random.random() < 0.55 else random.uniform(0.45, 0.9))
     stretch, tilt = math.exp(random.normal(0, 0.1)), math.radians(random.normal(0, 7))
     cos, sin = math.cos(tilt), math.sin(tilt)
     centred = np.array([[1, 0, -source[0] / 2], [0, 1, -source[1] / 2], [0, 0, 1]])
     slanted = np.array([[1, random.normal(0, 0.06), 0], [0, 1, 0], [*random.normal(0, 0.15, 2) / source, 1]])
     scaled = np.diag([random.choice([-1, 1]) * scale / stretch, scale * stretch, 1])
     slack = np.maximum(np.array(size) - scale * np.array(source), 0) / 2
-    x, y = np.array(size) / 2 + random.uniform(-1, 1, 2) * slack
+    x, y = np.array(size) / 2 + random.uniform(-1, 1, 2) * (slack + random.choice([0, 0.1]) * scale * np.array(source))
     matrix = np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]]) @ scaled @ slanted @ centred
     border = [random.uniform(20, 200)]
     return lambda pixels: cast(Pixels, cv2.warpPerspective(pixels, matrix, size, borderValue=border))

@@ -1,0 +1,59 @@
+"""Detection under the faults of real cameras: python -m benchmarks.conditions MANIFEST CONDITIONS.tsv...
+
+Each clip is scored by a model that never saw its site, unless --model names one for all. A table of conditions has the
+columns of `conditions.tsv` here.
+"""
+
+from functools import partial
+from pathlib import Path
+
+import typer
+
+from benchmarks.faults import HOLD_S, read_conditions, with_fault
+from fallwatch.classifiers.model import load_model
+from fallwatch.cli.options import DEFAULT_CACHE
+from fallwatch.training.evaluation.runs import assessments, fall_times
+from fallwatch.training.evaluation.scoring import verdict
+from fallwatch.training.evaluation.summary import held_out_models
+from fallwatch.training.manifest import read_manifest
+from fallwatch.training.parallel import in_parallel
+from fallwatch.training.recipe import Recipe
+from fallwatch.tuning import Tuning
+
+
+def alarms(model, clip, condition, copies):
+    shown, hold_s = (with_fault(clip, condition, copies), 0) if condition else (clip, HOLD_S)
+    return [time_s for seen in assessments(model, shown, Tuning(), hold_s) for time_s in fall_times(seen.detections)]
+
+
+def main(manifest: Path, tables: list[Path], model: Path | None = None, copies: Path = DEFAULT_CACHE / "conditions"):
+    clips = read_manifest(manifest)
+    copies.mkdir(parents=True, exist_ok=True)
+    if model:
+        models = dict.fromkeys((clip.site for clip in clips), load_model(model))
+    else:
+        models = held_out_models(clips, Recipe(), DEFAULT_CACHE, jobs=None)
+
+    def run(title, chosen, condition):
+        tasks = [partial(alarms, models[clip.site], clip, condition, copies) for clip in chosen]
+        return dict(zip(chosen, in_parallel(title, tasks, jobs=None), strict=True))
+
+    plain = run("plain", clips, None)
+    lines = ["| Condition | Clips | Plain | With the fault | Result |", "|---|---|---|---|---|"]
+    for condition in (condition for table in tables for condition in read_conditions(table)):
+        faulty = run(condition.name, [clip for clip in clips if clip.label == condition.clips], condition)
+        before, after = ([verdict(clip, found[clip]) for clip in faulty] for found in (plain, faulty))
+        false_before = sum(len(v.false_s) for v in before)
+        if condition.expect == "caught":
+            was, now = (sum(v.caught_s is not None for v in verdicts) for verdicts in (before, after))
+            false = sum(len(v.false_s) for v in after)
+            cells = f"{was} caught, {false_before} false", f"{now} caught, {false} false", f"{now / was:.0%} kept"
+        else:
+            now = sum(len(times) for times in faulty.values())
+            cells = f"{false_before} false", f"{now} false", f"{now - false_before:+d} false"
+        lines.append(f"| {condition.name} | {len(faulty)} {condition.clips} | {' | '.join(cells)} |")
+    print("\n".join(lines))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,1 @@
+"""Scoring a model by the alarms that it raises."""

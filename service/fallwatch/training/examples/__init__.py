@@ -1,0 +1,1 @@
+"""From clips and drawn scenes to labelled feature rows."""

@@ -1,0 +1,82 @@
+"""A site's own resolved alarms, as the service exports them: feature rows, and what staff found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import BaseModel, Field, ValidationError
+
+from fallwatch.classifiers.methods import Parameters
+from fallwatch.classifiers.model import Model
+from fallwatch.detection.rules import FLOOR_THRESHOLD
+from fallwatch.errors import FallwatchError, explain
+from fallwatch.events import EventType
+from fallwatch.training.examples.extraction import UNTAUGHT, Examples
+from fallwatch.training.examples.labelling import UNKNOWN, Truth
+
+_COPIES = 20  # an alarm is three rows, where a clip's variations give dozens
+_TRUTHS = {
+    (EventType.FALL_DETECTED, "fall"): Truth(True, None),
+    (EventType.FALL_DETECTED, "false_alarm"): Truth(False, None),
+    (EventType.PERSON_DOWN, "fall"): Truth(None, True),
+    (EventType.PERSON_DOWN, "assisted"): Truth(None, True),
+    (EventType.PERSON_DOWN, "false_alarm"): Truth(None, False),
+}
+
+
+class SiteAlarm(BaseModel):
+    type: EventType
+    outcome: str
+    method: str
+    features: list[list[Annotated[float, Field(ge=-1e30, le=1e30)]]] = Field(min_length=1)
+
+    @property
+    def truth(self) -> Truth:
+        return _TRUTHS.get((self.type, self.outcome), UNKNOWN)
+
+    def would_ring(self, model: Model) -> bool:
+        name, threshold = ("floor", FLOOR_THRESHOLD) if self.truth.fall is None else ("fall", model.threshold)
+        return bool(model.forests[name].predict(np.array(self.features, np.float32)).min() >= threshold)
+
+
+@dataclass(frozen=True)
+class AlarmScore:
+    true_alarms: int
+    true_kept: int
+    false_alarms: int
+    false_kept: int
+
+
+def read_alarms(path: Path, parameters: Parameters) -> list[SiteAlarm]:
+    """Those that this method can learn from."""
+    alarms = []
+    for number, line in enumerate(path.read_text("utf-8-sig", errors="replace").splitlines(), 1):
+        try:
+            alarms += [SiteAlarm.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            raise FallwatchError(f"{path}: line {number}: {explain(error)}") from None
+    usable = [
+        alarm
+        for alarm in alarms
+        if alarm.truth != UNKNOWN
+        and alarm.method == parameters.method
+        and (alarm.truth.floor is None or "floor" in parameters.forests)
+        and all(len(row) == parameters.feature_count for row in alarm.features)
+    ]
+    if not usable:
+        raise FallwatchError(f"{path}: holds no true or false alarm with the features of method {parameters.method}")
+    return usable
+
+
+def as_examples(alarms: Sequence[SiteAlarm]) -> Examples:
+    rows = [(row, alarm.truth) for alarm in alarms for row in alarm.features] * _COPIES
+    truth = [[UNTAUGHT if answer is None else answer for answer in truth] for _, truth in rows]
+    return Examples(None, np.array([row for row, _ in rows], np.float32), np.array(truth, np.int8))
+
+
+def score_alarms(alarms: Sequence[SiteAlarm], model: Model) -> AlarmScore:
+    """How many of them this model would raise again. Falls that raised no alarm are not among them."""
+    true, false = ([a.would_ring(model) for a in alarms if any(a.truth) is wanted] for wanted in (True, False))
+    return AlarmScore(len(true), sum(true), len(false), sum(false))

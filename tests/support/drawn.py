@@ -1,0 +1,21 @@
+"""Drawn scenes, as video files and as detections."""
+
+import av
+
+from fallwatch.classifiers.model import load_model
+from fallwatch.detection.detector import Detector
+from fallwatch.tuning import Tuning
+
+
+def filmed(scene, path, size=(160, 120), rate_hz=15):
+    with av.open(f"file:{path}", "w") as container:
+        stream = container.add_stream("libx264", rate_hz, {"preset": "ultrafast"}, width=size[0], height=size[1])
+        for frame in scene.frames(size, rate_hz):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.rgb(size))))
+        container.mux(stream.encode())
+    return path
+
+
+def detected(frames, tuning=None, model=None):
+    detector = Detector(model or load_model(None), tuning or Tuning())
+    return [found for frame in frames for found in detector.feed(frame)]
