@@ -47,3 +47,12 @@ def test_statistics_count_by_the_sites_own_days_and_rank_the_noisiest_room_first
     assert [(each.date.day, each.alarms) for each in figures.days] == [(1, 0), (2, 3), (3, 0)]
     assert figures.hours[1].alarms == 3
     assert [room.camera for room in figures.rooms] == ["b", "a"]
+
+
+def test_a_fall_after_which_someone_stays_down_is_counted_once(ward):
+    for type, later_s in [("fall.detected", 20), ("person.down", 20), ("fall.detected", 3600), ("person.down", 0)]:
+        ward.resolve(ward.fall("a", type), Outcome.FALL)
+        ward.report("a", "person.recovered")
+        ward.wait(later_s)
+    total = statistics(ward.connection, AlarmFilter(), NOON, NOON + timedelta(days=1), ZoneInfo("UTC")).total
+    assert (total.alarms, total.falls) == (4, 3)

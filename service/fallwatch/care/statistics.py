@@ -1,20 +1,30 @@
 """Figures for charts, about the alarms for people."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta, tzinfo
 from math import ceil
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from fallwatch.alarms.alarm import Outcome
+from fallwatch.events import EventType
 from fallwatch.store import alarms
 from fallwatch.store.alarms import AlarmFilter
 
-Fact = Row[*tuple[Any, ...]]
+_ONE_INCIDENT = timedelta(minutes=10)
+
+
+class Fact(NamedTuple):
+    raised_at: datetime
+    camera: str
+    camera_name: str
+    outcome: Outcome | None
+    response_s: float | None
+    is_sequel: bool
 
 
 class Tally(BaseModel):
@@ -50,7 +60,7 @@ class Statistics(BaseModel):
 def statistics(
     connection: Connection, wanted: AlarmFilter, since: datetime, until: datetime, zone: tzinfo
 ) -> Statistics:
-    facts = alarms.facts(connection, wanted.model_copy(update={"since": since, "until": until}))
+    facts = list(_facts(connection, wanted.model_copy(update={"since": since, "until": until})))
     by_day, by_hour, by_room = defaultdict(list), defaultdict(list), defaultdict(list)
     for fact in facts:
         local = fact.raised_at.astimezone(zone)
@@ -68,13 +78,24 @@ def statistics(
     )
 
 
+def _facts(connection: Connection, wanted: AlarmFilter) -> Iterator[Fact]:
+    """Someone who falls and stays down raises several alarms, and has fallen once."""
+    latest: dict[str, Fact] = {}
+    for at, camera, name, type, outcome, response_s in alarms.facts(connection, wanted):
+        last = latest.get(camera) if type == EventType.PERSON_DOWN else None
+        is_sequel = last is not None and last.outcome == outcome and at - last.raised_at <= _ONE_INCIDENT
+        latest[camera] = Fact(at, camera, name, outcome, response_s, is_sequel)
+        yield latest[camera]
+
+
 def _tally(facts: Sequence[Fact]) -> dict[str, Any]:
-    outcomes = [outcome for *_, outcome, _ in facts]
-    responses_s = sorted(response_s for *_, response_s in facts if response_s is not None)
+    outcomes = [fact.outcome for fact in facts]
+    incidents = [fact.outcome for fact in facts if not fact.is_sequel]
+    responses_s = sorted(fact.response_s for fact in facts if fact.response_s is not None)
     return {
         "alarms": len(facts),
-        "falls": outcomes.count(Outcome.FALL),
-        "assisted": outcomes.count(Outcome.ASSISTED),
+        "falls": incidents.count(Outcome.FALL),
+        "assisted": incidents.count(Outcome.ASSISTED),
         "false_alarms": outcomes.count(Outcome.FALSE_ALARM),
         "unresolved": outcomes.count(None),
         "median_response_s": median(responses_s) if responses_s else None,

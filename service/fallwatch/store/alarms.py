@@ -82,7 +82,7 @@ def fall_states(connection: Connection, with_drills: bool) -> dict[str, AlarmSta
 
 def facts(connection: Connection, wanted: AlarmFilter) -> Sequence[Row[*tuple[Any, ...]]]:
     """What statistics need of each alarm about a person, oldest first."""
-    columns = alarms.c["raised_at", "camera", "camera_name", "outcome", "response_s"]
+    columns = alarms.c["raised_at", "camera", "camera_name", "type", "outcome", "response_s"]
     return connection.execute(select(*columns).where(_OF_A_PERSON, *wanted.conditions).order_by(columns[0])).all()
 
 
