@@ -93,3 +93,11 @@ def test_a_pulse_comes_in_a_quiet_night_and_tells_of_changes_that_are_no_event(s
         revision = service.get("/board")["revision"]
         assert revision > first["revision"]
         wait_for(lambda: next_event(socket, "pulse")["revision"] >= revision)
+
+
+def test_the_log_pages_in_either_direction(service):
+    cursors = [service.report("person.recovered", camera="both-ways")["cursor"] for _ in range(3)]
+    assert [each["cursor"] for each in service.items("/events", camera="both-ways")] == cursors
+    first = service.get("/events", camera="both-ways", newest_first=True, limit=2)
+    rest = service.items("/events", camera="both-ways", newest_first=True, cursor=first["next"])
+    assert [each["cursor"] for each in first["items"] + rest] == cursors[::-1]

@@ -45,7 +45,7 @@ async def report_event(site: TheSite, event: Event, response: Response) -> Envel
 
 @router.get("/events", dependencies=[STAFF])
 async def list_events(site: TheSite, query: Annotated[EventQuery, Query()]) -> Page[Envelope]:
-    """Oldest first, with those that were suppressed."""
+    """Oldest first unless asked otherwise, with those that were suppressed."""
     return await site.database.read(event_log.matching, query, query)
 
 

@@ -60,7 +60,7 @@ def _activate(desk: Desk, file: bytes, override: bool) -> StoredModel:
             models.note_verdict(change.connection, stored.id, verdict)
             change.audit("model.checked", stored.id, **verdict.model_dump())
         if not verdict.passed:
-            raise ModelError(f"model {stored.id} is kept but not active: {verdict}; override=true activates it anyway")
+            raise ModelError(f"model {stored.id} is kept but not active: {verdict}; an override activates it anyway")
     with desk.changing() as change:
         change.audit("model.activated", stored.id, name=stored.name, override=override and not stored.trusted)
         return models.activate(change.connection, model, file, change.now.at)

@@ -16,6 +16,7 @@ class EventFilter(Period, frozen=True):
     camera: str | None = None
     type: EventType | None = None
     suppressed: bool | None = None
+    newest_first: bool = False
 
 
 def head(connection: Connection) -> int:
@@ -60,10 +61,9 @@ def after(connection: Connection, cursor: int, limit: int) -> list[Envelope]:
 
 
 def matching(connection: Connection, wanted: EventFilter, window: Window) -> Page[Envelope]:
-    """Oldest first."""
-    query = select(events).filter_by(**wanted.exact)
+    query = select(events).filter_by(**{key: value for key, value in wanted.exact.items() if key != "newest_first"})
     query = query.where(*wanted.holds(events.c.timestamp))
-    return page(connection, Envelope, query, events.c.cursor, window, newest_first=False)
+    return page(connection, Envelope, query, events.c.cursor, window, wanted.newest_first)
 
 
 def of_alarm(connection: Connection, alarm_id: str) -> list[Envelope]:
