@@ -1,0 +1,63 @@
+// What staff read for each of the service's values. A state is its words, its icon and its tone.
+
+export const ROOM_STATES = {
+  alarm: ["Alarm", "bell", "danger"],
+  acknowledged: ["Being attended", "person", "busy"],
+  down: ["On the floor", "down", "danger"],
+  off: ["Switched off", "power", "quiet"],
+  offline: ["Not watched", "offline", "warning"],
+  snoozed: ["Snoozed", "clock", "busy"],
+  degraded: ["Poor picture", "warning", "warning"],
+  trial: ["On trial", "flask", "quiet"],
+  ok: ["Watching", "check", "good"],
+};
+
+export const ALARM_STATES = {
+  open: ["Open", "bell", "danger"],
+  acknowledged: ["Acknowledged", "person", "busy"],
+  resolved: ["Resolved", "check", "good"],
+};
+
+export const CAMERA_STATES = {
+  online: ["Online", "check", "good"],
+  degraded: ["Degraded", "warning", "warning"],
+  offline: ["Offline", "offline", "warning"],
+};
+
+export const DELIVERY_STATES = {
+  pending: ["Waiting", "clock", "warning"],
+  sent: ["Delivered", "check", "good"],
+  abandoned: ["Given up", "warning", "danger"],
+  superseded: ["Replaced", "clock", "quiet"],
+};
+
+export const ALARM_TYPES = {
+  "fall.detected": "Fall",
+  "person.down": "Person on the floor",
+  "camera.offline": "Camera offline",
+};
+
+export const EVENT_TYPES = {
+  ...ALARM_TYPES,
+  "person.recovered": "Person up again",
+  "camera.degraded": "Poor picture",
+  "camera.online": "Camera online",
+  "alarm.acknowledged": "Acknowledged",
+  "alarm.escalated": "Escalated",
+  "alarm.resolved": "Resolved",
+  "model.activated": "Model changed",
+  "system.fault": "System fault",
+};
+
+export const OUTCOMES = { fall: "Fall", assisted: "Assisted", false_alarm: "False alarm", drill: "Drill" };
+export const PRIVACY = { none: "No picture", silhouette: "Silhouette", blurred: "Blurred", full: "Full picture" };
+export const ROLES = { carer: "Carer", read_only: "Read-only", administrator: "Administrator" };
+export const CHANNEL_KINDS = { webhook: "Webhook", mqtt: "MQTT", apprise: "Mail, SMS or chat" };
+
+export const isAboutAPerson = ({ type }) => type === "fall.detected" || type === "person.down";
+export const alarmTitle = (alarm) => (alarm.drill ? "Drill" : ALARM_TYPES[alarm.type]);
+export const alarmMarks = (alarm) =>
+  [alarm.test && !alarm.drill && "Simulated", alarm.trial && "Trial", alarm.late && "Reported late"].filter(Boolean);
+
+/** The choices of a state's table, for a list to pick from. */
+export const labelsOf = (states) => Object.entries(states).map(([value, [label]]) => [value, label]);

@@ -1,0 +1,91 @@
+// One room: its state, snoozing and switching it, and its latest alarms.
+
+import { canRespond, isAdministrator, post, put, remove } from "../kit/api.js";
+import { h } from "../kit/dom.js";
+import { dotted, sentence, when } from "../kit/format.js";
+import { form, input, select, ticks } from "../kit/forms.js";
+import { morph } from "../kit/morph.js";
+import { action, badge, card, facts, heading, hint, link, toast } from "../kit/widgets.js";
+import { CAMERA_STATES, PRIVACY, ROOM_STATES } from "../kit/words.js";
+import { currentBoard, follow, refresh, rooms } from "../station/live.js";
+import { alarmTable } from "./history.js";
+
+const MODES = {
+  on: "On: falls ring",
+  trial: "On trial: alarms are recorded, and ring nobody",
+  off: "Off: the camera is not opened",
+};
+const SNOOZES = [5, 15, 30, 60, 120].map((minutes) => [minutes, `${minutes} minutes`]);
+
+/** All that holds for a room, since its state names only the most urgent. */
+export function roomNotes(room) {
+  const { mode, mode_set: set } = room;
+  return [
+    room.down_since && `On the floor since ${when(room.down_since)}`,
+    room.snoozed_until && `Snoozed until ${when(room.snoozed_until)} by ${room.snoozed_by}`,
+    mode !== "on" &&
+      set &&
+      dotted(`${mode === "off" ? "Off" : "Rings nobody"} since ${when(set.at)}, by ${set.by}`, set.reason),
+    mode !== "off" && room.reason && sentence(room.reason),
+  ].filter(Boolean);
+}
+
+export async function room({ id, signal }) {
+  await currentBoard();
+  const find = () => rooms().find((each) => each.id === id);
+  if (!find()) throw new Error("There is no such room.");
+  const view = h("div.page");
+  follow(() => morph(view, find() ? summary(find()) : heading("This room has been removed")), signal);
+  return [
+    view,
+    canRespond() && h("div.pair", snoozing(id), switching(find())),
+    card(
+      "Latest alarms",
+      await alarmTable({ camera: id, limit: 5 }, signal),
+      h(
+        "div.row",
+        link("All its alarms", `#/history?camera=${id}`),
+        link("Silenced events", `#/history/silenced?camera=${id}`),
+      ),
+    ),
+  ];
+}
+
+function summary(room) {
+  const wake = () => remove(`/cameras/${room.id}/snooze`).then(refresh);
+  return [
+    heading(room.name, room.ward, isAdministrator() && link("Set up its camera", `#/setup/cameras/${room.id}`)),
+    card(
+      null,
+      facts({
+        State: badge(ROOM_STATES[room.state]),
+        Camera: badge(CAMERA_STATES[room.status]),
+        "Evidence kept": PRIVACY[room.privacy],
+      }),
+      roomNotes(room).map((text) => h("p", text)),
+      room.snoozed_until && canRespond() && h("div", action("End the snooze", wake, { look: "primary" })),
+    ),
+  ];
+}
+
+function snoozing(id) {
+  async function snooze({ minutes }) {
+    await post(`/cameras/${id}/snooze`, { minutes: Number(minutes) });
+    toast(`Snoozed for ${minutes} minutes.`);
+  }
+  return card(
+    "Snooze during care",
+    hint("New falls in this room ring nobody until the time is up. Alarms that are already open ring on."),
+    form(select("For", "minutes", SNOOZES, { value: 15 }), "Snooze", snooze),
+  );
+}
+
+function switching({ id, mode }) {
+  const choices = Object.entries(MODES).filter(([value]) => value !== "trial" || isAdministrator());
+  const fields = [
+    ticks("Mode", "mode", choices, [mode], { type: "radio", required: true }),
+    input("Reason", "reason", { maxlength: 100, suggestions: ["Vacant room", "Consent withdrawn"] }),
+  ];
+  const save = (values) => put(`/cameras/${id}/mode`, values).then(() => toast("The mode is set."));
+  return card("Switch on or off", form(fields, "Set mode", save));
+}

@@ -1,0 +1,110 @@
+// A camera's settings: adding, testing, changing and removing it.
+
+import { get, patch, post, remove } from "../kit/api.js";
+import { h } from "../kit/dom.js";
+import { sentence } from "../kit/format.js";
+import { button, form, input, select } from "../kit/forms.js";
+import { card, go, guarded, heading, note, toast } from "../kit/widgets.js";
+import { PRIVACY } from "../kit/words.js";
+import { currentBoard } from "../station/live.js";
+import { back, cameraFrame, FROM_THE_FILE } from "./frame.js";
+
+const SENSITIVITIES = { low: "Low: fewer false alarms", normal: "Normal", high: "High: fewer missed falls" };
+const LAYOUTS = { colour: "An ordinary picture", "depth-left": "Depth on the left, colour on the right" };
+const DEFAULTS = { ward: "Main", privacy: "silhouette", sensitivity: "normal", down_after_s: 20, worker: "" };
+const SECRETS = ["source", "username", "password"];
+
+const testButton = (label) => button(label, { look: "plain", value: "test" });
+const given = (values, isKept) => Object.fromEntries(Object.entries(values).filter(isKept));
+
+export async function newCamera() {
+  async function submit(values, _, pressed) {
+    const settings = given(values, ([, value]) => value !== null);
+    if (pressed === "test") return verdict(await post("/cameras/test", settings));
+    const { id } = await post("/cameras", settings);
+    toast("Added. Now mark the bed, then do a walk test.");
+    go(`#/setup/cameras/${id}/zones`);
+  }
+  return [
+    back("Cameras", "#/setup/cameras"),
+    heading("Add a camera", "Its low-resolution stream is enough."),
+    card(null, form(await fields(DEFAULTS), [button("Add camera"), testButton("Test the connection")], submit)),
+  ];
+}
+
+export async function camera({ id }) {
+  const path = `/cameras/${id}`;
+  const saved = await get(path);
+  async function submit(values, _, pressed) {
+    if (!saved.read_only) {
+      const changes = given(values, ([key, value]) => value !== null || !SECRETS.includes(key));
+      await patch(path, changes);
+    }
+    if (pressed === "test") return verdict(await post(`${path}/test`));
+    toast("Saved.");
+    go();
+  }
+  const discard = () => remove(path).then(() => go("#/setup/cameras"));
+  const controls = h("fieldset.stack", { disabled: saved.read_only }, await fields(saved));
+  const buttons = saved.read_only ? [testButton("Test the connection")] : [button("Save"), testButton("Save and test")];
+  return [
+    cameraFrame(saved),
+    saved.read_only && note("quiet", FROM_THE_FILE),
+    card(null, form(controls, buttons, submit)),
+    !saved.read_only &&
+      guarded("Remove…", "The room will not be watched. Its past alarms stay.", "Remove camera", discard),
+  ];
+}
+
+function verdict({ works, error, picture }) {
+  if (!works) return note("danger", `No picture. ${sentence(error)}`);
+  return note("good", `It works: ${picture.width} × ${picture.height}, ${picture.rate_hz} pictures a second.`);
+}
+
+async function fields(camera) {
+  const isNew = !camera.id;
+  const wards = (await currentBoard()).wards.map((ward) => ward.name);
+  const kept = camera.has_login && "Unchanged";
+  return [
+    h(
+      "div.fields",
+      input("Room name", "name", { value: camera.name, required: true, maxlength: 100, autofocus: isNew }),
+      input("Ward", "ward", { value: camera.ward, required: true, maxlength: 100, suggestions: wards }),
+      input("Stream address", "source", {
+        required: isNew,
+        placeholder: isNew ? "rtsp://10.0.0.12/sub" : "Unchanged",
+        hint: isNew ? "From the camera's manual. demo:// is a simulated room." : `Now ${camera.source}`,
+        spellcheck: "false",
+        autocapitalize: "off",
+      }),
+      input("Camera's user name", "username", { placeholder: kept, autocapitalize: "off" }),
+      input("Camera's password", "password", { type: "password", placeholder: kept, autocomplete: "new-password" }),
+      select("Evidence of an alarm", "privacy", PRIVACY, {
+        value: camera.privacy,
+        hint: "A silhouette holds no camera pixels.",
+      }),
+      select("Sensitivity", "sensitivity", SENSITIVITIES, { value: camera.sensitivity }),
+      input("Seconds on the floor before ringing", "down_after_s", {
+        type: "number",
+        min: 1,
+        max: 3600,
+        step: "any",
+        value: camera.down_after_s,
+        hint: "A fall rings at once. This is for someone who stays down.",
+      }),
+    ),
+    h(
+      "details",
+      h("summary", "Advanced"),
+      h(
+        "div.fields",
+        isNew && input("Id", "id", { hint: "For the API and MQTT. Made from the name if left empty." }),
+        select("Picture layout", "layout", LAYOUTS, { value: camera.layout }),
+        input("Worker", "worker", {
+          value: camera.worker.startsWith("local-") ? "" : camera.worker,
+          hint: "The name of a worker on another machine. Empty for this one.",
+        }),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,135 @@
+// One channel: adding, testing, changing and removing it, and its delivery log.
+
+import { get, patch, post, remove } from "../kit/api.js";
+import { fill, h } from "../kit/dom.js";
+import { dotted, exactly } from "../kit/format.js";
+import { form, input, select, tick, ticks } from "../kit/forms.js";
+import { pagedTable } from "../kit/tables.js";
+import { action, badge, card, go, guarded, heading, link, note, secretOnce, toast } from "../kit/widgets.js";
+import { CHANNEL_KINDS, DELIVERY_STATES, EVENT_TYPES } from "../kit/words.js";
+import { board, currentBoard, onBoard } from "../station/live.js";
+import { back, FROM_THE_FILE } from "./frame.js";
+
+const ADDRESSES = {
+  webhook: "Such as https://nurse-call.local/falls",
+  mqtt: "Such as mqtt://10.0.0.5, or mqtts:// for TLS. Home Assistant finds the rooms by itself.",
+  apprise: "An Apprise address, such as mailtos://user:password@example.org?to=nurse@example.org",
+};
+
+export const DELIVERY_COLUMNS = {
+  When: (sent) => exactly(sent.timestamp),
+  Event: (sent) => EVENT_TYPES[sent.type],
+  State: (sent) => [badge(DELIVERY_STATES[sent.state]), h("small", sent.error)],
+  Attempts: (sent) => sent.attempts,
+};
+
+export function testButton({ id, name }) {
+  async function test() {
+    const { delivered, error } = await post(`/channels/${id}/test`);
+    if (!delivered) throw new Error(`The test did not reach ${name}: ${error}`);
+    toast(`The test reached ${name}.`);
+  }
+  return action("Send a test", test, { "aria-description": name });
+}
+
+export async function newChannel() {
+  await currentBoard();
+  const [own, holder] = [h("div.fields", kindFields({ kind: "webhook" })), card()];
+  const kind = select("Kind", "kind", CHANNEL_KINDS, {
+    onchange: ({ target }) => fill(own, kindFields({ kind: target.value })),
+  });
+  async function add(values, data) {
+    const added = await post("/channels", settings(values, data));
+    fill(
+      holder,
+      note("good", `${added.name} is added.`),
+      added.secret && secretOnce("signing key", added.secret),
+      h("div.row", link("Done", "#/setup/channels", "primary"), testButton(added)),
+    );
+    holder.querySelector("a").focus();
+  }
+  fill(holder, form([h("div.fields", kind, nameField({})), own, audienceFields({})], "Add channel", add));
+  return [back("Channels", "#/setup/channels"), heading("Add a channel"), holder];
+}
+
+export async function channel({ id, signal }) {
+  const path = `/channels/${id}`;
+  const [saved, log] = await Promise.all([
+    get(path),
+    pagedTable(
+      `${path}/deliveries`,
+      { limit: 20 },
+      DELIVERY_COLUMNS,
+      "Nothing has been sent yet. Tests are not logged.",
+    ),
+    currentBoard(),
+  ]);
+  onBoard(() => board && log.reload(), signal);
+  async function save(values, data) {
+    await patch(path, settings(values, data));
+    toast("Saved.");
+    go();
+  }
+  const discard = () => remove(path).then(() => go("#/setup/channels"));
+  const fields = [h("div.fields", nameField(saved), kindFields(saved)), audienceFields(saved)];
+  return [
+    back("Channels", "#/setup/channels"),
+    heading(saved.name, dotted(CHANNEL_KINDS[saved.kind], saved.url), testButton(saved)),
+    saved.error && note("danger", saved.error),
+    saved.read_only ? note("quiet", FROM_THE_FILE) : card("Settings", form(fields, "Save", save)),
+    card("Delivery log", log),
+    !saved.read_only && guarded("Remove…", "What is waiting for it is discarded.", "Remove channel", discard),
+  ];
+}
+
+/** Empty fields are left out, so that saved secrets stay. */
+function settings(values, data) {
+  const chosen = (name) => (data.has(name) ? data.getAll(name) : null);
+  const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
+  return { ...given, wards: chosen("wards"), events: chosen("events"), escalation_only: data.has("escalation_only") };
+}
+
+const nameField = ({ name }) => input("Name", "name", { value: name, required: true, maxlength: 100 });
+
+function kindFields({ id, kind, topic = "fallwatch" }) {
+  const placeholder = id && "Unchanged";
+  const secret = { type: "password", placeholder, autocomplete: "new-password" };
+  return [
+    input("Address", "url", {
+      required: !id,
+      placeholder,
+      hint: ADDRESSES[kind],
+      spellcheck: "false",
+      autocapitalize: "off",
+    }),
+    kind === "webhook" &&
+      input("Signing key", "secret", { ...secret, hint: !id && "Leave it empty to have one made." }),
+    kind === "mqtt" && [
+      input("Topic", "topic", { value: topic }),
+      input("Broker's user name", "username", { placeholder }),
+      input("Broker's password", "password", secret),
+    ],
+  ];
+}
+
+function audienceFields({ wards, events, escalation_only }) {
+  const names = [...new Set([...board.wards.map((ward) => ward.name), ...(wards ?? [])])];
+  const usual = "With none ticked it gets them all; mail, SMS and chat get only those that call for staff.";
+  return [
+    names.length > 0 &&
+      ticks(
+        "Wards",
+        "wards",
+        names.map((name) => [name, name]),
+        wards,
+        { hint: "With none ticked it hears every ward." },
+      ),
+    tick("Ring it only when an escalation step names it", "escalation_only", { checked: escalation_only }),
+    h(
+      "details",
+      { open: !!events },
+      h("summary", "Choose events"),
+      ticks("Events", "events", EVENT_TYPES, events, { hint: usual }),
+    ),
+  ];
+}

@@ -1,0 +1,69 @@
+// Exporting or erasing what is kept about a room.
+
+import { post, withQuery } from "../kit/api.js";
+import { h } from "../kit/dom.js";
+import { count, period } from "../kit/format.js";
+import { button, dayFields, form, input, select, tick } from "../kit/forms.js";
+import { card, heading, hint, note } from "../kit/widgets.js";
+import { currentBoard, rooms } from "../station/live.js";
+import { setupTabs } from "./frame.js";
+
+export async function records() {
+  await currentBoard();
+  const sure = tick("I understand that this cannot be undone", "sure", { required: true });
+  return [
+    setupTabs(),
+    heading("Room data", "A room's alarms, notes, events and evidence, from the first day to the last."),
+    h(
+      "div.pair",
+      card(
+        "Export",
+        hint("As a ZIP file. Leave the days empty for all of it."),
+        form(fields(false), "Export", exportRoom),
+      ),
+      card(
+        "Erase",
+        hint("Alarms that are unresolved stay, and so does the audit log."),
+        form([fields(true), sure], [button("Erase", { look: "danger" })], eraseRoom),
+      ),
+    ),
+  ];
+}
+
+function fields(required) {
+  const choices = [["", "Choose…"], ...rooms().map(({ id, name, ward }) => [id, `${name}, ${ward}`])];
+  const pattern = "[A-Za-z0-9][\\w.\\-]{0,63}";
+  return [
+    select("Room", "camera", choices),
+    h("div.fields", dayFields({}, { required })),
+    h(
+      "details",
+      h("summary", "A camera that was removed"),
+      input("Its id", "removed", { pattern, hint: "The audit log has it." }),
+    ),
+  ];
+}
+
+function scope({ camera, removed, from, to }) {
+  if (!camera === !removed) throw new Error("camera: choose a room, or else give the id of a removed camera");
+  if (from && to && from > to) throw new Error("to: must not be before the first day");
+  return [`/cameras/${camera ?? removed}`, period(from, to)];
+}
+
+function exportRoom(values) {
+  const [path, days] = scope(values);
+  h("a", { href: withQuery(`${path}/export`, days), download: true }).click();
+}
+
+async function eraseRoom(values) {
+  const [path, days] = scope(values);
+  const {
+    alarms,
+    other_events,
+    unresolved_alarms_kept: kept,
+  } = await post(`${path}/erase`, days, { patienceMs: 600_000 });
+  return [
+    note("good", `Erased ${count(alarms, "alarm")} and ${count(other_events, "other event")}.`),
+    kept > 0 && note("warning", `Kept ${count(kept, "unresolved alarm")}. Resolve, and erase again.`),
+  ];
+}

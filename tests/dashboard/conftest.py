@@ -1,0 +1,75 @@
+from uuid import uuid4
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.browser import FLAGS, Screen
+from tests.support.service import PASSWORD, Service
+
+STAFF = {"Ada": "administrator", "Cleo": "carer", "Rob": "read_only"}
+
+
+@pytest.fixture(scope="package")
+def browser(program):
+    """It ends with these tests, since Playwright's event loop would get in the way of others'."""
+    chromium = program("chromium")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=FLAGS) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def service(browser, tmp_path_factory):
+    """Its demo room is on trial, so that only a test's own alarms ring."""
+    with Service(tmp_path_factory.mktemp("dashboard"), workers=1) as service:
+        for name, role in STAFF.items():
+            service.post("/users", name=name, role=role, password=PASSWORD)
+        service.post("/cameras", id="demo", name="Lounge", ward="Demo", source="demo://")
+        service.api.put("/cameras/demo/mode", json={"mode": "trial"}).raise_for_status()
+        yield service
+        assert "Traceback" not in service.log
+
+
+@pytest.fixture
+def screen_on(browser):
+    screens = []
+
+    def make(service, **options):
+        screens.append(Screen(browser, service, **options))
+        return screens[-1]
+
+    yield make
+    for screen in screens:
+        screen.context.close()
+    assert [error for screen in screens for error in screen.errors] == []
+
+
+@pytest.fixture
+def screen_of(service, screen_on):
+    """Afterwards, the service is left with nothing that rings."""
+
+    def make(name, address="/", **options):
+        screen = screen_on(service, **options)
+        screen.log_in(name)
+        if address:
+            screen.open(address)
+        return screen
+
+    yield make
+    for camera in service.items("/cameras"):
+        if camera["id"] != "demo":
+            service.api.delete(f"/cameras/{camera['id']}")
+    for channel in service.items("/channels"):
+        service.api.delete(f"/channels/{channel['id']}")
+    for alarm in service.get("/board")["alarms"]:
+        service.api.post(f"/alarms/{alarm['id']}/resolve", json={"outcome": "drill"})
+
+
+@pytest.fixture
+def add_room(service):
+    """Given to a worker that never comes, so its camera is never opened."""
+
+    def add(name, ward="East"):
+        keys = {"source": "rtsp://127.0.0.1/never-opened", "worker": "absent"}
+        return service.post("/cameras", id=uuid4().hex, name=name, ward=ward, **keys)["id"]
+
+    return add
