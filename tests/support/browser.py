@@ -56,7 +56,8 @@ class Screen:
         assert self.context.request.post("/login", data={"name": name, "password": PASSWORD}).ok
 
     def open(self, address="/"):
-        shown = self.page.query_selector("main > *")
+        is_elsewhere = not self.page.url.endswith(f"#{address}")
+        shown = is_elsewhere and self.page.query_selector("main > *")
         self.page.goto(f"/#{address}")
         if shown:
             shown.wait_for_element_state("hidden")
