@@ -63,7 +63,7 @@ def test_a_list_from_a_spreadsheet_is_imported_whole_or_not_at_all(service):
     rows = "Salle d'Éloïse;rtsp://127.0.0.1/1;Süd;Blurred;absent;A1\r\nRoom\xa02;rtsp://127.0.0.1/2;Süd;;absent;\r\n"
     refusal = import_list(service, header + rows + "Room 3;rtsp://127.0.0.1/3;Süd;hidden;absent;")
     assert refusal.json()["detail"].startswith("row 6: privacy")
-    assert "row 6: the id room-2 is given twice" in import_list(service, header + rows + "room 2;demo://").text
+    assert "row 6: the id room-2 is given twice" in import_list(service, header + rows + "room 2;demo://;Süd").text
     imported = import_list(service, header + rows, "cp1252").json()
     assert imported == {"added": ["salle-d-eloise", "room-2"], "ignored_columns": ["socket"]}
     camera = service.camera("salle-d-eloise")
@@ -72,3 +72,14 @@ def test_a_list_from_a_spreadsheet_is_imported_whole_or_not_at_all(service):
     assert service.api.get("/cameras/new").status_code == 404
     for camera_id in imported["added"]:
         service.api.delete(f"/cameras/{camera_id}").raise_for_status()
+
+
+def test_rooms_of_one_name_in_different_wards_get_different_ids_but_a_room_is_not_added_twice(service, add_camera):
+    add_camera(id=None, name="Twin 1", ward="North")
+    assert add_camera(id=None, name="Twin 1", ward="South")["id"] == "south-twin-1"
+    rows = "".join(f"Twin 2,{ward},rtsp://127.0.0.1/never-opened,absent\n" for ward in ("North", "South"))
+    added = import_list(service, f"name,ward,source,worker\n{rows}").json()["added"]
+    assert added == ["twin-2", "south-twin-2"]
+    assert import_list(service, f"name,ward,source,worker\n{rows}").status_code == 409
+    for camera_id in added:
+        service.api.delete(f"/cameras/{camera_id}")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
 from pydantic import SecretStr, ValidationError, field_validator
 
@@ -34,29 +35,34 @@ class NewCamera(RemoteCamera):
     def config(self) -> CameraConfig:
         return CameraConfig(**{key: value for key, value in self if key != "id"})
 
-    @property
-    def chosen_id(self) -> str:
-        """Its own, or one made from its name: `Room 12` gives `room-12`."""
-        plain = unicodedata.normalize("NFKD", self.name or "").encode("ascii", "ignore").decode()
-        if chosen := self.id or "-".join(re.findall(r"[a-z0-9]+", plain.lower()))[:64]:
-            return chosen
-        raise FallwatchError("id: give one, or a name with Latin letters or digits to make it from")
+    def id_among(self, wards: Mapping[str, str]) -> str:
+        """Its own, or `room-12` for `Room 12`; or `west-room-12`, if `wards` has that id in another ward."""
+        if self.id:
+            return self.id
+        if not (plain := _slug(self.name or "")):
+            raise FallwatchError("id: give one, or a name with Latin letters or digits to make it from")
+        return plain if wards.get(plain, self.ward) == self.ward else _slug(f"{self.ward} {self.name}")
 
 
-def read_cameras(data: bytes) -> tuple[dict[str, CameraConfig], list[str]]:
-    """The cameras by id, and the columns that mean nothing here."""
-    rows, listed = read_csv(data, required=["source"]), {}
+def read_cameras(data: bytes, wards: Mapping[str, str]) -> tuple[dict[str, CameraConfig], list[str]]:
+    """The cameras by id, and the columns that mean nothing here. `wards` are those of the ids in use."""
+    rows, listed, wards = read_csv(data, required=["source"]), {}, dict(wards)
     if not 0 < len(rows) <= MOST_ROWS:
         raise FallwatchError(f"the list must hold from 1 to {MOST_ROWS} cameras")
     for row in rows:
         try:
             camera = _camera(row)
-            if camera.chosen_id in listed:
-                raise FallwatchError(f"the id {camera.chosen_id} is given twice")
+            if (camera_id := camera.id_among(wards)) in listed:
+                raise FallwatchError(f"the id {camera_id} is given twice")
         except FallwatchError as error:
             raise FallwatchError(f"row {row.number}: {error}") from None
-        listed[camera.chosen_id] = camera.config
+        listed[camera_id], wards[camera_id] = camera.config, camera.ward
     return listed, sorted({column for row in rows for column in row.cells} - _COLUMNS)
+
+
+def _slug(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return "-".join(re.findall(r"[a-z0-9]+", plain.lower()))[:64]
 
 
 def _camera(row: Row) -> NewCamera:

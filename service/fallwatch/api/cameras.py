@@ -57,14 +57,16 @@ def list_cameras(site: TheSite) -> Page[CameraView]:
 @router.post("", dependencies=[ADMINISTRATORS], status_code=HTTPStatus.CREATED)
 def add_camera(desk: TheDesk, new: NewCamera) -> CameraView:
     with desk.changing() as change:
-        _add(desk, change, new.chosen_id, new.config)
-        return _view(change.connection, new.chosen_id)
+        camera_id = new.id_among(_wards_by_id(change.connection))
+        _add(desk, change, camera_id, new.config)
+        return _view(change.connection, camera_id)
 
 
 @router.post("/import", dependencies=[ADMINISTRATORS], status_code=HTTPStatus.CREATED, max_body_size=_MAX_LIST_BYTES)
 def import_cameras(desk: TheDesk, file: UploadFile) -> Imported:
     """All of them, or none."""
-    listed, ignored = read_cameras(file.file.read())
+    with desk.site.database.reading() as connection:
+        listed, ignored = read_cameras(file.file.read(), _wards_by_id(connection))
     with desk.changing() as change:
         for camera_id, config in listed.items():
             _add(desk, change, camera_id, config)
@@ -100,6 +102,10 @@ def _add(desk: Desk, change: Change, camera_id: str, config: CameraConfig) -> No
         raise Conflict(f"there is already a camera with the id {camera_id}")
     cameras.put(change.connection, camera_id, config, desk.site.config.local_workers)
     change.audit("camera.added", camera_id, privacy=config.privacy)
+
+
+def _wards_by_id(connection: Connection) -> dict[str, str]:
+    return {camera.id: camera.config.ward for camera in cameras.every(connection)}
 
 
 def _changeable(connection: Connection, camera_id: str) -> Camera:
