@@ -5,8 +5,13 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.browser import FLAGS, Screen
 from tests.support.service import PASSWORD, Service
+from tests.support.waiting import wait_for
 
 STAFF = {"Ada": "administrator", "Cleo": "carer", "Rob": "read_only"}
+
+
+def set_demo(service, mode):
+    service.api.put("/cameras/demo/mode", json={"mode": mode}).raise_for_status()
 
 
 @pytest.fixture(scope="package")
@@ -19,14 +24,22 @@ def browser(program):
 
 @pytest.fixture(scope="package")
 def service(browser, tmp_path_factory):
-    """Its demo room is on trial, so that only a test's own alarms ring."""
+    """Its demo room is off, so that only a test's own alarms ring."""
     with Service(tmp_path_factory.mktemp("dashboard"), workers=1) as service:
         for name, role in STAFF.items():
             service.post("/users", name=name, role=role, password=PASSWORD)
         service.post("/cameras", id="demo", name="Lounge", ward="Demo", source="demo://")
-        service.api.put("/cameras/demo/mode", json={"mode": "trial"}).raise_for_status()
+        set_demo(service, "off")
         yield service
         assert "Traceback" not in service.log
+
+
+@pytest.fixture
+def running_demo(service):
+    set_demo(service, "trial")
+    wait_for(lambda: service.camera("demo")["status"] != "offline")
+    yield
+    set_demo(service, "off")
 
 
 @pytest.fixture

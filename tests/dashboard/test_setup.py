@@ -27,6 +27,11 @@ def test_a_camera_is_tested_added_changed_and_removed_and_a_refusal_keeps_the_fo
     assert (camera["name"], camera["sensitivity"], camera["has_login"]) == ("Room 12", "high", True)
     screen.open("/setup/cameras")
     screen.follow("Room 12")
+    screen.main.get_by_text("Advanced").click()
+    screen.field("Forget the saved user name and password").check()
+    screen.press("Save and test")
+    screen.sees("It works")
+    assert not service.camera("room-12")["has_login"]
     screen.confirm("Remove…", "Remove camera")
     wait_for(lambda: len(service.items("/cameras")) == 1)
 
@@ -44,8 +49,7 @@ def test_a_list_is_imported_or_its_bad_row_is_named(screen_of):
     expect(screen.main.locator("tbody")).to_contain_text("Room 21")
 
 
-def test_zones_are_drawn_on_a_still_by_pointer_and_by_keyboard(service, screen_of):
-    wait_for(lambda: service.camera("demo")["status"] != "offline")
+def test_zones_are_drawn_on_a_still_by_pointer_and_by_keyboard(service, screen_of, running_demo):
     screen = screen_of("Ada", "/setup/cameras/demo/zones", viewport={"width": 1280, "height": 1200})
     screen.press("Take a blurred still")
     expect(screen.main.get_by_role("img", name="A still of Lounge")).to_be_visible()
@@ -75,11 +79,14 @@ def test_zones_are_drawn_on_a_still_by_pointer_and_by_keyboard(service, screen_o
     wait_for(lambda: service.camera("demo")["ignore"] == service.camera("demo")["rest"] == [])
 
 
-def test_the_walk_test_shows_the_tracked_region_and_its_score(service, screen_of):
-    wait_for(lambda: service.camera("demo")["status"] != "offline")
+def test_the_walk_test_shows_the_tracked_region_and_its_score(screen_of, running_demo):
     screen = screen_of("Ada", "/setup/cameras/demo/walk")
     screen.until("document.querySelector('.stage .box') && document.querySelector('.stage .body')")
     screen.sees(re.compile(r"Fall score\s+\d+%"))
+
+
+def test_the_walk_test_of_a_camera_that_is_off_says_so(screen_of):
+    screen_of("Ada", "/setup/cameras/demo/walk").sees("This camera is switched off")
 
 
 def test_a_channel_is_added_tested_and_rung_by_an_escalation_step(service, screen_of, add_room):

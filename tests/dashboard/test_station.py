@@ -74,7 +74,18 @@ def test_resolving_a_rooms_alarms_together_leaves_a_fall_that_came_meanwhile_and
     assert left == [("open", None), ("resolved", "Slipped"), ("resolved", "Slipped")]
 
 
-def test_a_tab_out_of_sight_rings_and_notifies(service, screen_of):
+def test_of_many_calls_on_a_phone_those_that_ring_come_first_and_are_counted(service, screen_of):
+    for _ in range(6):
+        service.post(f"/alarms/{service.report()['data']['alarm_id']}/acknowledge")
+    screen = screen_of("Cleo", viewport=PHONE)
+    screen.button("Resolve").last.scroll_into_view_if_needed()
+    for _ in range(2):
+        service.report(test=True)  # which the service lists last
+    expect(screen.calls).to_contain_text("2 rooms are ringing")
+    expect(screen.button("Acknowledge").first).to_be_in_viewport(ratio=1)
+
+
+def test_a_tab_without_the_focus_rings_and_notifies(service, screen_of):
     screen = screen_of("Cleo", permissions=["notifications"])
     screen.main.locator("h1").click()
     screen.page.evaluate("document.hasFocus = () => false")  # a headless tab is never out of focus
@@ -124,18 +135,18 @@ def test_a_carer_drills_snoozes_switches_off_and_dismisses(service, screen_of, a
     screen.field("Off: the camera is not opened").check()
     screen.fill({"Reason": "Consent withdrawn"})
     screen.press("Set mode")
-    screen.sees("by Cleo · Consent withdrawn")
+    screen.sees("Consent withdrawn · set by Cleo")
     screen.follow("Silenced events")
     expect(screen.main.locator("tbody")).to_contain_text("Snoozed")
 
 
-def test_a_room_that_went_unwatched_is_listed_until_someone_has_looked(service, screen_of):
+def test_a_room_that_went_unwatched_is_listed_until_someone_has_looked(service, screen_of, running_demo):
     service.post("/cameras/demo/snooze")
     wait_for(lambda: service.get("/board")["gaps"])
     screen = screen_of("Cleo", "/rooms/demo")
     screen.press("End the snooze")
     screen.open("/")
-    screen.sees("Lounge (simulated) (Demo) went unwatched")
+    screen.sees("Lounge (simulated), Demo, went unwatched")
     screen.button("Room checked").first.click()
     wait_for(lambda: service.items("/audit", action="gap.dismissed", actor="Cleo"))
 

@@ -78,7 +78,13 @@ export function filters(...fields) {
     go(withQuery(location.hash.split("?")[0], values)),
   );
   element.classList.add("filters");
-  return element;
+  const isInUse = location.hash.includes("?");
+  return h(
+    "details.filtering",
+    { open: isInUse || matchMedia("(min-width: 46rem)").matches },
+    h("summary", "Filters"),
+    element,
+  );
 }
 
 export const dayFields = ({ from, to }, attributes) => [

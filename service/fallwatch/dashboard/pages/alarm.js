@@ -1,6 +1,6 @@
 // One alarm: what was seen, what has been done about it, and closing it.
 
-import { canRespond, get, post } from "../kit/api.js";
+import { canRespond, get, post, session } from "../kit/api.js";
 import { h } from "../kit/dom.js";
 import { count, dotted, duration, exactClock, exactly, percent, sentence } from "../kit/format.js";
 import { field, form, tick, ticks } from "../kit/forms.js";
@@ -114,17 +114,20 @@ function deliveries(alarm) {
 function resolveForm(alarm) {
   // Only those known when the form was drawn, so that a fall which comes meanwhile is never closed unseen.
   const others = board.alarms.filter((other) => other.id !== alarm.id && callKey(other) === callKey(alarm));
+  const checked = others.every((other) => other.acknowledged_by === session.name);
   const fields = [
     words.isAboutAPerson(alarm)
       ? ticks("What happened?", "outcome", OUTCOMES, [alarm.drill && "drill"], { type: "radio", required: true })
       : hint("It clears by itself when the camera is back. Resolving only silences it: the room stays unwatched."),
     field("Note (optional)", h("textarea", { name: "note", rows: 2, maxlength: 2000 })),
-    others.length > 0 && tick(`Resolve this room's ${count(others.length, "other alarm")} the same way`, "all"),
+    others.length > 0 &&
+      tick(`Resolve this room's ${count(others.length, "other alarm")} the same way`, "all", { checked }),
   ];
   async function resolve({ all, ...how }) {
     const still = all ? others.filter(({ id }) => board.alarms.some((each) => each.id === id)) : [];
     for (const { id } of [...still, alarm]) await post(`/alarms/${id}/resolve`, how);
     toast("Resolved.");
+    document.querySelector("main").focus({ preventScroll: true });
     await refresh();
   }
   return form(fields, "Resolve alarm", resolve);

@@ -2,13 +2,13 @@
 
 import { canRespond, isAdministrator, post } from "../kit/api.js";
 import { h } from "../kit/dom.js";
-import { count, dotted, when } from "../kit/format.js";
+import { count, when } from "../kit/format.js";
 import { icon } from "../kit/icons.js";
 import { morph } from "../kit/morph.js";
 import { action, badge, card, empty, heading, hint, link } from "../kit/widgets.js";
 import { ROOM_STATES } from "../kit/words.js";
 import { follow, refresh, rooms } from "../station/live.js";
-import { concerns } from "./concerns.js";
+import { concernList } from "./concerns.js";
 import { roomNotes } from "./room.js";
 
 const DEMO_ROOM = { name: "Demo room", source: "demo://", ward: "Demo" };
@@ -21,10 +21,7 @@ const PROBLEMS = {
 
 export function board({ signal }) {
   const view = h("div.page", empty("Loading the board…"));
-  follow(
-    (now) => morph(view, now.wards.length ? overview(now) : welcome(), now.wards.length ? null : concerns(now)),
-    signal,
-  );
+  follow((now) => morph(view, now.wards.length ? overview(now) : [welcome(), concernList(now)]), signal);
   return view;
 }
 
@@ -32,7 +29,7 @@ function overview(now) {
   const watched = rooms().filter((room) => room.status !== "offline" && room.mode === "on" && !room.snoozed_until);
   return [
     heading("Ward board", `Watching ${watched.length} of ${count(rooms().length, "room")}`),
-    h("div.board", h("div.wards", now.wards.map(ward)), concerns(now)),
+    h("div.board", h("div.wards", now.wards.map(ward)), concernList(now)),
   ];
 }
 
@@ -59,7 +56,7 @@ function tile(room) {
     { href: `#/rooms/${room.id}`, "data-key": room.id, "data-tone": tone, "data-state": room.state },
     h("strong", room.name),
     h("span.state", icon(symbol), label),
-    h("small", dotted(...roomNotes(room))),
+    roomNotes(room).map(([text]) => h("small", text)),
   );
 }
 

@@ -17,16 +17,15 @@ const MODES = {
 };
 const SNOOZES = [5, 15, 30, 60, 120].map((minutes) => [minutes, `${minutes} minutes`]);
 
-/** All that holds for a room, since its state names only the most urgent. */
+/** All that holds for a room, since its state names only the most urgent: each as [what, on whose word]. */
 export function roomNotes(room) {
   const { mode, mode_set: set } = room;
+  const label = mode === "off" ? "Off" : "On trial";
   return [
-    room.down_since && `On the floor since ${when(room.down_since)}`,
-    room.snoozed_until && `Snoozed until ${when(room.snoozed_until)} by ${room.snoozed_by}`,
-    mode !== "on" &&
-      set &&
-      dotted(`${mode === "off" ? "Off" : "Rings nobody"} since ${when(set.at)}, by ${set.by}`, set.reason),
-    mode !== "off" && room.reason && sentence(room.reason),
+    room.down_since && [`On the floor since ${when(room.down_since)}`],
+    room.snoozed_until && [`Snoozed until ${when(room.snoozed_until)}`, room.snoozed_by],
+    mode !== "on" && set && [dotted(`${label} since ${when(set.at)}`, set.reason), set.by],
+    mode !== "off" && room.reason && [sentence(room.reason)],
   ].filter(Boolean);
 }
 
@@ -62,7 +61,7 @@ function summary(room) {
         Camera: badge(CAMERA_STATES[room.status]),
         "Evidence kept": PRIVACY[room.privacy],
       }),
-      roomNotes(room).map((text) => h("p", text)),
+      roomNotes(room).map(([text, by]) => h("p", dotted(text, by && `set by ${by}`))),
       room.snoozed_until && canRespond() && h("div", action("End the snooze", wake, { look: "primary" })),
     ),
   ];

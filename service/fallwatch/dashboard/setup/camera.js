@@ -3,7 +3,7 @@
 import { get, patch, post, remove } from "../kit/api.js";
 import { h } from "../kit/dom.js";
 import { sentence } from "../kit/format.js";
-import { button, form, input, select } from "../kit/forms.js";
+import { button, form, input, select, tick } from "../kit/forms.js";
 import { card, go, guarded, heading, note, toast } from "../kit/widgets.js";
 import { PRIVACY } from "../kit/words.js";
 import { currentBoard } from "../station/live.js";
@@ -35,10 +35,10 @@ export async function newCamera() {
 export async function camera({ id }) {
   const path = `/cameras/${id}`;
   const saved = await get(path);
-  async function submit(values, _, pressed) {
+  async function submit({ forget, ...values }, _, pressed) {
     if (!saved.read_only) {
       const changes = given(values, ([key, value]) => value !== null || !SECRETS.includes(key));
-      await patch(path, changes);
+      await patch(path, { ...(forget && { username: null, password: null }), ...changes });
     }
     if (pressed === "test") return verdict(await post(`${path}/test`));
     toast("Saved.");
@@ -99,6 +99,7 @@ async function fields(camera) {
       h(
         "div.fields",
         isNew && input("Id", "id", { hint: "For the API and MQTT. Made from the name if left empty." }),
+        camera.has_login && tick("Forget the saved user name and password", "forget"),
         select("Picture layout", "layout", LAYOUTS, { value: camera.layout }),
         input("Worker", "worker", {
           value: camera.worker.startsWith("local-") ? "" : camera.worker,

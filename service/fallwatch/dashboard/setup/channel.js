@@ -7,7 +7,7 @@ import { form, input, select, tick, ticks } from "../kit/forms.js";
 import { pagedTable } from "../kit/tables.js";
 import { action, badge, card, go, guarded, heading, link, note, secretOnce, toast } from "../kit/widgets.js";
 import { CHANNEL_KINDS, DELIVERY_STATES, EVENT_TYPES } from "../kit/words.js";
-import { board, currentBoard, onBoard } from "../station/live.js";
+import { board, currentBoard, onBoard, rooms } from "../station/live.js";
 import { back, FROM_THE_FILE } from "./frame.js";
 
 const ADDRESSES = {
@@ -54,14 +54,11 @@ export async function newChannel() {
 
 export async function channel({ id, signal }) {
   const path = `/channels/${id}`;
+  const roomOf = ({ camera }) => rooms().find((room) => room.id === camera)?.name ?? camera ?? "–";
+  const columns = { ...DELIVERY_COLUMNS, Room: roomOf };
   const [saved, log] = await Promise.all([
     get(path),
-    pagedTable(
-      `${path}/deliveries`,
-      { limit: 20 },
-      DELIVERY_COLUMNS,
-      "Nothing has been sent yet. Tests are not logged.",
-    ),
+    pagedTable(`${path}/deliveries`, { limit: 20 }, columns, "Nothing has been sent yet. Tests are not logged."),
     currentBoard(),
   ]);
   onBoard(() => board && log.reload(), signal);

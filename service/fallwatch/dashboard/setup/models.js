@@ -18,7 +18,7 @@ export async function models() {
   function use({ id, active, trusted, verdict }) {
     if (active) return badge(["Active", "check", "good"]);
     if (trusted || verdict?.passed !== false) return action("Activate", () => activate(id, false));
-    return guarded("Override…", "It may miss real falls. This is logged.", "Activate anyway", () => activate(id, true));
+    return guarded("Override…", "It may miss falls. This is logged.", "Activate anyway", () => activate(id, true));
   }
   const columns = {
     Model: ({ id, name, method }) => [h("strong", name), h("small", dotted(method, id))],
@@ -44,9 +44,7 @@ export async function models() {
       "div.pair",
       card(
         "Upload a model",
-        hint(
-          "It is tried on built-in scenes with and without falls, which takes about a minute, and goes live if it passes.",
-        ),
+        hint("It goes live if it passes the built-in scenes, with and without falls. Allow a minute."),
         form(fields, "Upload", send),
       ),
       card(

@@ -16,7 +16,8 @@ export const callKey = (alarm) => [alarm.camera, isAboutAPerson(alarm), alarm.dr
 export function currentCalls() {
   const groups = new Map();
   for (const alarm of board?.alarms ?? []) groups.set(callKey(alarm), [...(groups.get(callKey(alarm)) ?? []), alarm]);
-  return [...strayFalls().map(strayCall), ...[...groups.values()].map(roomCall)];
+  const calls = [...strayFalls().map(strayCall), ...[...groups.values()].map(roomCall)];
+  return calls.sort((a, b) => !a.sound - !b.sound); // what rings is never scrolled out by what has been answered
 }
 
 async function acknowledge(alarms) {

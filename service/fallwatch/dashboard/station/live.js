@@ -5,6 +5,7 @@ import { isAboutAPerson } from "../kit/words.js";
 
 const LOST_AFTER_MS = 7000; // three pulses
 const RECONNECT_MS = 2000;
+const BOARD_WITHIN_MS = 10_000;
 const STALE_AFTER_MS = 30_000;
 
 const events = new EventTarget();
@@ -79,7 +80,7 @@ const tell = (what) => events.dispatchEvent(new Event(what));
 async function fetchBoard() {
   const [own, covered] = [link, [...heard]];
   if (!own) return;
-  const fresh = await get("/board").catch(() => null);
+  const fresh = await get("/board", {}, { patienceMs: BOARD_WITHIN_MS }).catch(() => null);
   if (own !== link) return;
   link.isFailing = !fresh;
   if (!fresh) return;

@@ -3,8 +3,8 @@
 import { isAdministrator, session } from "../kit/api.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
+import { concerns } from "../pages/concerns.js";
 import { board, isLost } from "./live.js";
-import { concernCount } from "../pages/concerns.js";
 
 export function masthead() {
   const brand = h("span.brand", h("img", { src: "/dashboard/icon.svg", alt: "" }), "Fallwatch");
@@ -12,14 +12,14 @@ export function masthead() {
   const here = location.hash.split(/[/?]/)[1] ?? "";
   const place = (href, sections, ...label) =>
     h("a", { href, "aria-current": sections.includes(here) && "page" }, label);
-  const concerns = board ? concernCount(board) : 0;
+  const toCheck = board ? concerns(board).length : 0;
   const state = isLost() ? "Not live" : board ? "Live" : "Connecting";
   return [
     brand,
     h(
       "nav",
       { "aria-label": "Main" },
-      place("#/", ["", "rooms"], "Board", concerns > 0 && h("span.count", concerns, h("span.unseen", " to check"))),
+      place("#/", ["", "rooms"], "Board", toCheck > 0 && h("span.count", toCheck, h("span.unseen", " to check"))),
       place("#/history", ["history", "alarms"], "History"),
       place("#/insights", ["insights"], "Insights"),
       isAdministrator() && place("#/setup/cameras", ["setup"], "Set-up"),

@@ -23,7 +23,8 @@ const createdAt = performance.now();
 let playing = null;
 
 if (navigator.audioSession) navigator.audioSession.type = "playback"; // or an iPhone's silent switch mutes it
-for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => context.resume(), { capture: true });
+for (const type of ["click", "keydown", "visibilitychange"])
+  addEventListener(type, () => context.resume(), { capture: true });
 
 export const isBlocked = () => context.state !== "running" && performance.now() - createdAt > START_MS;
 export const onSoundChange = (listener) => context.addEventListener("statechange", listener);

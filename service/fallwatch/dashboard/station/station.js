@@ -48,10 +48,7 @@ function draw() {
 
   const silence = () => (hush = { until: performance.now() + HUSH_MS, calls: ringing.map((call) => call.id) });
   const isMute = !!session && isBlocked();
-  morph(
-    part("calls"),
-    calls.map((call) => call.line),
-  );
+  drawCalls(calls, ringing);
   morph(
     part("warnings"),
     outage && warning("warning", ...outage, !hush && action("Silence for 5 minutes", silence)),
@@ -61,6 +58,18 @@ function draw() {
   morph(part("masthead"), masthead());
   document.body.toggleAttribute("data-lost", isLost());
   drawAttention(ringing, outage?.[0] ?? (isMute ? "Sound is off" : null));
+}
+
+function drawCalls(calls, ringing) {
+  const list = part("calls");
+  const first = list.querySelector(".call");
+  const tally = ringing.length > 1 && h("p.tally", `${ringing.length} rooms are ringing`);
+  morph(
+    list,
+    tally,
+    calls.map((call) => call.line),
+  );
+  if (list.querySelector(".call") !== first) list.scrollTop = 0;
 }
 
 function currentOutage() {
