@@ -75,6 +75,7 @@ def test_an_install_outside_the_checkout_detects_and_serves_the_demo(package, so
     with Service(tmp_path, "--demo", command=[fallwatch]) as service, service.socket("?after=0") as socket:
         fall = next_event(socket, "fall.detected")
         assert (fall["data"]["camera_name"], fall["data"]["test"]) == ("Demo room (simulated)", True)
+        assert service.client().get("/dashboard/station/siren.js").is_success
         assert service.stop() == 0
 
 
