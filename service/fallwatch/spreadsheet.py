@@ -41,8 +41,11 @@ def read_workbook(data: bytes, required: Sequence[str]) -> list[Row]:
     """The same, from the first sheet that has those columns."""
     _check_size(data)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-        sheets = (book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        )
         return _first_table(([[_text(cell) for cell in row] for row in sheet] for sheet in sheets), required)
     except CalamineError:
         raise FallwatchError("not a workbook, or a damaged one") from None

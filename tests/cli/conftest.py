@@ -23,6 +23,11 @@ def fallwatch(capsys, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    return "--cache", tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="session")
 def manifest(tmp_path_factory):
     """Two drawn sites, each with two falls, someone who sits down and someone who lies down on the floor."""
     folder, rows = tmp_path_factory.mktemp("clips"), ["file,label,fall_start_s,fall_end_s,site"]

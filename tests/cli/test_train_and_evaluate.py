@@ -9,11 +9,6 @@ from fallwatch.training.examples import extraction
 QUICK = ("--variations", 2, "--drawn", 0, "--jobs", 1)
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return "--cache", tmp_path_factory.mktemp("cache")
-
-
 def test_training_is_seeded_and_a_second_run_uses_the_cache(fallwatch, manifest, cache, tmp_path, monkeypatch):
     def trained(*more):
         assert fallwatch("train", manifest, "--out", tmp_path / "ward.npz", *QUICK, *more).status == 0

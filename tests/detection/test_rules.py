@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -5,15 +7,16 @@ from fallwatch.detection.assessment import Scored
 from fallwatch.detection.observation import Body, Region, Room
 from fallwatch.detection.rules import Rules
 from fallwatch.tuning import Tuning
-from fallwatch.vision.history import History
 
 BED = ((0.0, 0.4), (0.5, 0.4), (0.5, 0.7), (0.0, 0.7))
 
 
-def body(left, top, width, height, track=0, fall=0.0, floor=0.0):
+def body(left, top, width, height, track=0, fall=0.0, floor=0.0, moving=False):
     mask = np.zeros((120, 160), bool)
     mask[top : top + height, left : left + width] = True
-    return Scored(Region(track, np.zeros(3, np.float32), body=Body(mask, History())), fall, floor)
+    return Scored(
+        Region(track, np.zeros(3, np.float32), body=Body(mask, SimpleNamespace(is_still=not moving))), fall, floor
+    )
 
 
 def lying(left=10, top=90, **scores):
@@ -110,3 +113,19 @@ def test_dropping_onto_a_bed_and_lying_there_raises_nothing():
 
 def test_a_fall_out_of_the_bed_rings_although_the_body_still_overlaps_it():
     assert events((3, lying(top=76, fall=0.9)), tuning=Tuning(rest=[BED])) == [("fall.detected", 1)]
+
+
+def test_what_someone_sets_down_and_walks_away_from_is_not_a_person():
+    assert events((2, standing(62, track=1, moving=True), lying()), (300, lying())) == []
+
+
+def test_it_is_one_after_all_if_it_stirs_by_itself():
+    left = (2, standing(62, track=1, moving=True), lying())
+    assert events(left, (30, lying()), (1, lying(moving=True)), (300, lying())) == [("person.down", 20)]
+
+
+def test_where_someone_has_long_rested_it_takes_a_surer_score():
+    asleep = (120, lying(top=60, floor=0.05))
+    assert events(asleep, (300, lying(top=60, floor=0.6))) == []
+    assert events(asleep, (300, lying(top=60, floor=0.95))) == [("person.down", 60)]
+    assert events(asleep, (300, lying(top=90, floor=0.6))) == [("person.down", 60)]

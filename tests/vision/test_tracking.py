@@ -28,8 +28,8 @@ def test_a_head_and_a_body_with_a_gap_between_them_are_one_track():
 def test_what_someone_leaves_behind_settles_at_once():
     tracker, chair = Tracker(SHAPE), block(40, top=60, height=20)
     tracker.update(block(56) | chair, block(56) | chair)
-    for step in range(1, 7):
-        tracks = tracker.update(block(56 + 8 * step), block(56 + 8 * step) | chair)
+    for step in range(1, 10):
+        tracks = tracker.update(block(56 + 5 * step), block(56 + 5 * step) | chair)
     person, left = sorted(tracks, key=lambda track: track.id)
     assert (person.id, person.has_settled) == (0, False)
     assert left.has_settled

@@ -8,7 +8,7 @@ import numpy as np
 from fallwatch.detection.assessment import Detection, Scored
 from fallwatch.detection.observation import Room
 from fallwatch.events import EventType
-from fallwatch.vision.arrays import Image, Mask, area
+from fallwatch.vision.arrays import Box, Image, Mask, area
 from fallwatch.vision.steadying import relit
 
 _UP_BUNDLES = 4  # seen off the floor, with the place empty
@@ -27,6 +27,13 @@ class Sighted:
     is_down: bool
     is_up: bool
     has_fallen: bool
+    is_still: bool
+
+    def walks_beside(self, other: "Sighted") -> bool:
+        box = Box.around(self.mask)
+        is_walker = self.is_up and not self.is_still and box.height > 1.3 * box.width
+        is_near = max(box.gaps(Box.around(other.mask))) < box.height / 2
+        return is_walker and is_near and area(self.mask) > 0.7 * area(other.mask)
 
 
 @dataclass
@@ -35,6 +42,7 @@ class _Vigil:
     place: Mask
     picture: Image  # from when they were last seen lying there
     alarmed: bool = False
+    may_be_a_thing: bool = False  # someone left it there, like a chair or a bag, and it has not stirred since
     down_s: float = 0.0
     up_bundles: int = 0
     empty_bundles: int = 0
@@ -62,7 +70,7 @@ class FloorWatch:
 
     @property
     def tracks(self) -> set[int]:
-        return {vigil.track for vigil in self._vigils}
+        return {vigil.track for vigil in self._vigils if vigil.alarmed or not vigil.may_be_a_thing}
 
     @property
     def someone_is_down(self) -> bool:
@@ -72,7 +80,7 @@ class FloorWatch:
         self._vigils = [vigil for vigil in self._vigils if vigil.place.shape == room.picture.shape]
         for body in bodies:
             if body.is_down or body.has_fallen:
-                self._note(body, room)
+                self._note(body, room, is_attended=any(other.walks_beside(body) for other in bodies))
         detections = []
         for vigil in self._vigils:
             near = [body for body in bodies if vigil.lies_in(body)]
@@ -84,13 +92,15 @@ class FloorWatch:
         self._vigils = [vigil for vigil in self._vigils if not _is_over(vigil)]
         return detections
 
-    def _note(self, body: Sighted, room: Room) -> None:
+    def _note(self, body: Sighted, room: Room, is_attended: bool) -> None:
         """Vigils that meet in one body become one, so that a person whose track broke raises one alarm."""
         met = [vigil for vigil in self._vigils if vigil.lies_in(body)]
         if met and not body.has_fallen and area(body.mask) < max(area(vigil.place) for vigil in met) / 3:
             return  # a limb or a shadow
         vigil = _Vigil(body.scored.region.track, body.mask, room.picture)
         vigil.alarmed = body.has_fallen or any(other.alarmed for other in met)
+        was_a_thing = all(other.may_be_a_thing for other in met)
+        vigil.may_be_a_thing = was_a_thing and (is_attended or (bool(met) and body.is_still))
         vigil.down_s = max((other.down_s for other in met), default=0.0)
         vigil.follow(body, room)
         self._vigils = [*(other for other in self._vigils if not other.lies_in(body)), vigil]
@@ -98,7 +108,7 @@ class FloorWatch:
     def _overdue(self, vigil: _Vigil, near: Sequence[Sighted], elapsed_s: float) -> Scored | None:
         down = [body.scored for body in near if body.is_down]
         vigil.down_s += elapsed_s if down else -_DOUBT_RATE * elapsed_s
-        if not down or vigil.down_s < self._down_after_s:
+        if not down or vigil.may_be_a_thing or vigil.down_s < self._down_after_s:
             return None
         vigil.alarmed = True
         return down[0]

@@ -7,13 +7,15 @@ from fallwatch.detection.assessment import Detection, Scored
 from fallwatch.detection.bundling import LONGEST_GAP_S
 from fallwatch.detection.falls import FallRule
 from fallwatch.detection.floor import FloorWatch, Sighted
-from fallwatch.detection.observation import Room
+from fallwatch.detection.habits import RestingPlaces
+from fallwatch.detection.observation import Body, Room
 from fallwatch.detection.zones import lies_within
 from fallwatch.events import EventType
 from fallwatch.tuning import Sensitivity, Tuning
 
-FLOOR_THRESHOLD = 0.5
-_UP_THRESHOLD = 0.25
+FLOOR_THRESHOLD = 0.4
+_FLOOR_THRESHOLD_WHERE_PEOPLE_REST = 0.8
+_UP_THRESHOLD = 0.2
 _ODDS = {Sensitivity.LOW: 2.0, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 0.5}
 
 
@@ -27,6 +29,7 @@ class Rules:
     def __init__(self, tuning: Tuning) -> None:
         self.floor = FloorWatch(tuning.down_after_s)
         self._falls = FallRule()
+        self._habits = RestingPlaces()
         self._tuning = tuning
         self._last_s = 0.0
 
@@ -38,20 +41,22 @@ class Rules:
         if room is None:
             self.floor = FloorWatch(self._tuning.down_after_s)  # this method sees no bodies
             return detections
+        resting = [s.region.body.mask for s in scores if s.region.body and self._is_at_rest(s, s.region.body)]
+        self._habits.note(resting, room.picture.shape, elapsed_s)
         fallen = {run[-1].region.track for run in falls}
-        floor_threshold = at_sensitivity(FLOOR_THRESHOLD, self._tuning.sensitivity)
-        bodies = [
-            Sighted(
-                scored,
-                scored.region.body.mask,
-                is_down=scored.floor >= floor_threshold and not self._rests(scored),
-                is_up=scored.floor < _UP_THRESHOLD or self._rests(scored),
-                has_fallen=scored.region.track in fallen,
-            )
-            for scored in scores
-            if scored.region.body
-        ]
+        bodies = [self._sighted(s, s.region.body, s.region.track in fallen) for s in scores if s.region.body]
         return detections + self.floor.update(time_s, elapsed_s, room, bodies)
+
+    def _sighted(self, scored: Scored, body: Body, has_fallen: bool) -> Sighted:
+        rests, level = self._rests(scored), self._tuning.sensitivity
+        is_down = not rests and scored.floor >= at_sensitivity(FLOOR_THRESHOLD, level)
+        if is_down and self._habits.hold(body.mask):
+            is_down = scored.floor >= at_sensitivity(_FLOOR_THRESHOLD_WHERE_PEOPLE_REST, level)
+        is_up = rests or scored.floor < _UP_THRESHOLD
+        return Sighted(scored, body.mask, is_down, is_up, has_fallen, body.history.is_still)
+
+    def _is_at_rest(self, scored: Scored, body: Body) -> bool:
+        return body.history.is_still and scored.floor < _UP_THRESHOLD and scored.region.track not in self.floor.tracks
 
     def _rests(self, scored: Scored) -> bool:
         return scored.region.body is not None and lies_within(scored.region.body.mask, self._tuning.rest)

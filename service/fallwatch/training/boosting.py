@@ -19,14 +19,16 @@ _GROVES = 6
 _ROUNDS = 100
 
 
-def boosted_forest(features: Values, answers: NDArray[np.bool_], title: str, seed: int, jobs: int | None) -> Forest:
+def boosted_forest(
+    features: Values, answers: NDArray[np.bool_], weights: Values, title: str, seed: int, jobs: int | None
+) -> Forest:
     shares = np.array_split(np.random.default_rng(seed).permutation(features.shape[1]), _GROVES)
-    fitted = in_parallel(title, [partial(_grove, features[:, share], answers, seed) for share in shares], jobs)
+    fitted = in_parallel(title, [partial(_grove, features[:, share], answers, weights, seed) for share in shares], jobs)
     trees = [tree for grove, share in zip(fitted, shares, strict=True) for tree in trees_of(grove, share, 1 / _GROVES)]
     return joined(trees, features.shape[1], boosted=True)
 
 
-def _grove(features: Values, answers: NDArray[np.bool_], seed: int) -> Any:
+def _grove(features: Values, answers: NDArray[np.bool_], weights: Values, seed: int) -> Any:
     return HistGradientBoostingClassifier(
         max_iter=_ROUNDS,
         learning_rate=0.15,
@@ -36,7 +38,7 @@ def _grove(features: Values, answers: NDArray[np.bool_], seed: int) -> Any:
         max_bins=31,
         early_stopping=False,
         random_state=seed,
-    ).fit(features, answers)
+    ).fit(features, answers, weights if np.ptp(weights) else None)  # equal weights would only slow it
 
 
 def trees_of(grove: Any, columns: NDArray[np.int64], weight: float) -> list[Tree]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
+from fallwatch.capture.drawn.stories import Story
 from fallwatch.classifiers.forest import Forest
 from fallwatch.classifiers.methods import FallParameters
 from fallwatch.classifiers.model import Header, Model
@@ -14,10 +15,12 @@ from fallwatch.training.boosting import boosted_forest
 from fallwatch.training.conversion import to_forest
 from fallwatch.training.examples.extraction import UNTAUGHT, Examples
 from fallwatch.training.examples.labelling import Truth
+from fallwatch.training.manifest import Label
 from fallwatch.training.recipe import Recipe
 from fallwatch.vision.features import POSTURE_COUNT
 
-_USUAL_THRESHOLDS = {"fall": 0.5, "mpm": 0.5}
+_USUAL_THRESHOLDS = {"fall": 0.45, "mpm": 0.5}
+_LIKE_THE_FLOOR = {Story.PET, Story.DROPPED_OBJECT, Story.MOVED_CHAIR, Story.LIE_ON_BED, Story.LIE_ON_SOFA}
 
 
 def header_for(recipe: Recipe, name: str, credit: str = "") -> Header:
@@ -44,5 +47,21 @@ def _forest(name: str, examples: Sequence[Examples], header: Header, seed: int, 
     features = np.concatenate([part.features[t != UNTAUGHT, columns] for part, t in zip(examples, truths, strict=True)])
     if not header.boosted:
         return to_forest(RandomForestClassifier(100, random_state=seed, n_jobs=jobs or -1).fit(features, answers))
-    forest = boosted_forest(features, np.array(answers), f"Growing the {name} forest", seed, jobs)
+    weights = [
+        _weight(name, part.source, bool(answer))
+        for part, truth in zip(examples, truths, strict=True)
+        for answer in truth[truth != UNTAUGHT]
+    ]
+    forest = boosted_forest(
+        features, np.array(answers), np.array(weights, np.float32), f"Growing the {name} forest", seed, jobs
+    )
     return replace(forest, feature_count=header.feature_count)
+
+
+def _weight(forest: str, source: Label | Story | None, answer: bool) -> float:
+    """Most people on the floor in the clips have fallen there, and are the easy ones. So the rest count for more."""
+    if forest != "floor":
+        return 1.0
+    if isinstance(source, Story):
+        return 3.0 * (6 if source is Story.SLIDE_FROM_CHAIR and answer else 2 if source in _LIKE_THE_FLOOR else 1)
+    return 2.0 if source is Label.DAILY else 0.5 if source is Label.FALL and answer else 1.0

@@ -73,7 +73,7 @@ def read_alarms(path: Path, parameters: Parameters) -> list[SiteAlarm]:
 def as_examples(alarms: Sequence[SiteAlarm]) -> Examples:
     rows = [(row, alarm.truth) for alarm in alarms for row in alarm.features] * _COPIES
     truth = [[UNTAUGHT if answer is None else answer for answer in truth] for _, truth in rows]
-    return Examples(None, np.array([row for row, _ in rows], np.float32), np.array(truth, np.int8))
+    return Examples(None, None, np.array([row for row, _ in rows], np.float32), np.array(truth, np.int8))
 
 
 def score_alarms(alarms: Sequence[SiteAlarm], model: Model) -> AlarmScore:

@@ -92,17 +92,18 @@ def fit_light(image: Image, like: Image) -> tuple[float, float]:
 def _is_widespread(change: Image, image: Image) -> bool:
     """Whether most tiles with any texture changed by as much as a shift of half a pixel would change them."""
     rows, columns = (len(image) - 1) // _TILE_PX, (image.shape[1] - 1) // _TILE_PX
-    texture, changes = np.zeros(rows * columns), np.zeros(rows * columns)
-    for y in range(0, rows * _TILE_PX, 4):
-        for x in range(y // 4 % 2, columns * _TILE_PX, 2):
+    texture, grain, changes = np.zeros((3, rows * columns))
+    for y in range(1, rows * _TILE_PX, 4):
+        for x in range(1 + y // 4 % 2, columns * _TILE_PX, 2):
             tile = y // _TILE_PX * columns + x // _TILE_PX
             texture[tile] += abs(image[y, x + 1] - image[y, x]) + abs(image[y + 1, x] - image[y, x])
+            grain[tile] += 2 * abs(image[y, x + 1] - 2 * image[y, x] + image[y, x - 1])
             changes[tile] += change[y, x]
     if len(texture) == 0:
         return False
-    # What the flattest tiles show is the sensor's noise, in both figures.
+    # What the flattest tiles show is the sensor's noise, by each of these figures.
     flat = np.argsort(texture)[: len(texture) // 5 + 1]
-    noise = min(np.median(changes[flat]), np.median(texture[flat]))
+    noise = min(np.median(changes[flat]), np.median(texture[flat]), np.median(grain[flat]))
     textured = texture > max(np.median(texture), 2 * noise, _TILE_PX**2 / 16)
     changed = textured & (changes > 1.3 * noise + 0.25 * texture)
     if changed.sum() <= _WIDESPREAD * max(textured.sum(), 8):

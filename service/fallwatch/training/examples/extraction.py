@@ -60,6 +60,7 @@ _DRAWN_REPEATS = {
 @dataclass(frozen=True)
 class Examples:
     site: str | None  # None for a drawn scene
+    source: Label | Story | None  # None for a site's own alarms
     features: NDArray[np.float32]
     truth: NDArray[np.int8]  # a column for each field of Truth: 1, 0 or UNTAUGHT
 
@@ -85,15 +86,17 @@ def _recorded(clip: Clip, parameters: Parameters, variations: int, seed: int, ca
     random = np.random.default_rng([seed, zlib.crc32(clip.file.encode())])
     count = round(variations * _RECORDED_REPEATS[clip.label])
     takes = [plain_take(clip)] if isinstance(parameters, MpmParameters) else recorded_takes(clip, count, random)
-    return _examples(clip.site, takes, parameters, random)
+    return _examples(clip.site, clip.label, takes, parameters, random)
 
 
 def _drawn(story: Story, number: int, parameters: Parameters, seed: int, cache_key: object) -> Examples:
     random = np.random.default_rng([seed, zlib.crc32(story.encode()), number])
-    return _examples(None, [drawn_take(story, random)], parameters, random)
+    return _examples(None, story, [drawn_take(story, random)], parameters, random)
 
 
-def _examples(site: str | None, takes: Iterable[Take], parameters: Parameters, random: Random) -> Examples:
+def _examples(
+    site: str | None, source: Label | Story, takes: Iterable[Take], parameters: Parameters, random: Random
+) -> Examples:
     rows, truths = [], []
     for take in takes:
         observer = observer_for(parameters)
@@ -103,7 +106,7 @@ def _examples(site: str | None, takes: Iterable[Take], parameters: Parameters, r
                     rows.append(region.features)
                     truths.append([UNTAUGHT if answer is None else answer for answer in truth])
     features = np.array(rows, np.float32).reshape(-1, parameters.feature_count)
-    return Examples(site, features, np.array(truths, np.int8).reshape(-1, len(Truth._fields)))
+    return Examples(site, source, features, np.array(truths, np.int8).reshape(-1, len(Truth._fields)))
 
 
 def _thinned(truth: Truth, region: Region, random: Random) -> Truth:

@@ -1,0 +1,82 @@
+"""The default model, on drawn scenes that it was not trained on and on real clips that it was."""
+
+import subprocess
+
+import pytest
+
+from fallwatch.capture.decoding import read_file
+from fallwatch.capture.drawn.demo import demo_scene
+from fallwatch.capture.drawn.stories import Story, quiet_night, stage
+from fallwatch.classifiers.model import Model, default_model_bytes, load_model
+from fallwatch.detection.detector import Detector
+from fallwatch.tuning import Tuning
+from tests.support.drawn import detected
+
+SIZE, RATE_HZ = (160, 120), 15
+
+
+def types(frames, **tuning):
+    return [found.type for found in detected(frames, Tuning(**tuning))]
+
+
+def test_the_demo_room_falls_once_and_recovers():
+    scene = demo_scene()
+    fall, recovery = detected(scene.frames((640, 480), RATE_HZ))
+    assert (fall.type, recovery.type) == ("fall.detected", "person.recovered")
+    assert scene.falls[0].start_s < fall.time_s < scene.falls[0].end_s + 2
+
+
+@pytest.mark.parametrize("story", [Story.FALL, Story.FALL_FROM_BED, Story.FALL_BESIDE_WALKER])
+def test_most_falls_ring_with_the_rooms_rest_zones_drawn(story):
+    scenes = [stage(story, seed, stay_s=3) for seed in range(6)]
+    assert sum("fall.detected" in types(s.frames(SIZE, RATE_HZ), rest=s.rest_zones) for s in scenes) >= 4
+
+
+@pytest.mark.parametrize("story", [Story.BEND, Story.SIT, Story.LIE_ON_BED, Story.WALK_OUT, Story.MOVED_CHAIR])
+def test_daily_life_raises_nothing(story):
+    scenes = [stage(story, seed, stay_s=7) for seed in range(3)]
+    assert [types(scene.frames(SIZE, RATE_HZ), down_after_s=5) for scene in scenes] == [[], [], []]
+
+
+def test_someone_who_lies_quite_still_on_the_floor_is_not_forgotten():
+    scenes = [stage(Story.LIE_ON_FLOOR, seed, stay_s=42) for seed in range(3)]
+    found = [types(scene.frames(SIZE, RATE_HZ), down_after_s=40) for scene in scenes]
+    assert all(len(each) == 1 for each in found)
+    assert ["person.down"] in found
+
+
+def test_a_night_with_a_television_and_a_restless_sleeper_raises_nothing():
+    assert types(quiet_night(0, 180).frames(SIZE, RATE_HZ)) == []
+
+
+@pytest.fixture
+def real_fall(falls_dir):
+    return falls_dir / "le2i/Office/video_07.mp4"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "fps=5",
+        "hue=s=0,lutyuv=y=val/2,noise=alls=12:allf=t",
+        "pad=iw:2*iw:0:oh/3",
+        "split[a][b];[b]setpts=2*PTS,hflip[c];[a][c]hstack=shortest=1",
+        "split[a][b];[b]scale=64:48,noise=alls=90:allf=t[c];[a][c]overlay=4:4",
+    ],
+    ids=["slow", "night", "portrait", "beside a walker", "television"],
+)
+def test_a_real_fall_rings_through_a_cameras_faults(real_fall, program, tmp_path, fault):
+    command = [program("ffmpeg"), "-v", "error", "-i", real_fall, "-filter_complex", fault, "-preset", "ultrafast"]
+    subprocess.run([*command, tmp_path / "faulty.mp4"], check=True)
+    (plain,) = (found.time_s for found in detected(read_file(real_fall)) if found.type == "fall.detected")
+    alarms_s = [found.time_s for found in detected(read_file(tmp_path / "faulty.mp4")) if found.type == "fall.detected"]
+    assert pytest.approx(plain, abs=1.5) in alarms_s
+
+
+def test_swapping_the_model_at_every_frame_changes_nothing(real_fall):
+    detector, models = Detector(load_model(None), Tuning()), [Model.from_bytes(default_model_bytes()) for _ in "ab"]
+    found = []
+    for index, frame in enumerate(read_file(real_fall)):
+        detector.swap(models[index % 2])
+        found += detector.feed(frame)
+    assert found == detected(read_file(real_fall)) != []
