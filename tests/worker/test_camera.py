@@ -1,9 +1,11 @@
 import json
+import time
 from contextlib import contextmanager
 from time import monotonic
 
 import numpy as np
 
+from fallwatch.capture.frame import Frame
 from fallwatch.config import CameraConfig
 from fallwatch.detection.detector import Detector, warm_up
 from fallwatch.errands import Errand
@@ -66,3 +68,13 @@ def test_an_alarm_that_the_service_raised_gets_evidence_too_even_from_an_uncompr
         _, pictures = played(wait_for(lambda: uploads.get("/events/repeat/footage/clip?privacy=full")))
     assert pictures[0].shape == (480, 640)
     assert uploads["/events/repeat/footage/still?privacy=full"].startswith(b"\xff\xd8")
+
+
+def test_a_camera_that_sends_only_black_is_degraded_with_the_reason(tmp_path, monkeypatch):
+    frames = (Frame.of(index / 3, np.zeros((48, 64), np.uint8)) for index in range(40))
+    monkeypatch.setattr("fallwatch.worker.camera.watch", lambda *_: (time.sleep(0.05) or frame for frame in frames))
+    with watching(tmp_path, "demo://", "none", constant_model(0)) as (camera, _):
+        wait_for(
+            lambda: (health := camera.vitals.report(monotonic()).health) and health.reason == "the picture is black"
+        )
+        assert camera.vitals.report(monotonic()).health.status == "degraded"

@@ -15,6 +15,7 @@ from fallwatch.config import CameraConfig
 from fallwatch.detection.detector import Detection, Detector
 from fallwatch.events import Event, EventType, utc_now
 from fallwatch.worker.backlog import Backlog
+from fallwatch.worker.picture import PictureWatch
 from fallwatch.worker.recorder import Recorder
 from fallwatch.worker.studio import Studio
 from fallwatch.worker.vitals import Vitals
@@ -96,7 +97,7 @@ class Camera:
     def _analyse(self) -> None:
         """One detector outlasts reconnections, so it still knows of a person who is down."""
         model = self.model
-        detector = Detector(model, self.config)
+        detector, picture = Detector(model, self.config), PictureWatch()
         while frame := self._backlog.take():
             self.vitals.analysis_began(monotonic())
             try:
@@ -104,6 +105,7 @@ class Camera:
                     model = self.model
                     detector.swap(model)
                 assessments = detector.assess(frame)
+                picture.look(frame)
             except Exception:
                 if not self.vitals.crashed_lately(monotonic()):
                     log.exception("the detector failed on camera %s, and starts afresh", self._id)
@@ -111,6 +113,7 @@ class Camera:
                 detector = Detector(model, self.config)
                 continue
             self.vitals.analysis_ended(monotonic())
+            self.vitals.picture_fault = picture.fault
             self.vitals.floor_seen(detector.someone_is_down)
             for assessment in assessments:
                 events = [self._event(detection) for detection in assessment.detections]

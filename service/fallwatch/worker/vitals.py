@@ -15,6 +15,7 @@ class Vitals:
     """Each count has one writer, the decoding thread or the analysing one, so none needs a lock."""
 
     def __init__(self, now_s: float) -> None:
+        self.picture_fault: str | None = None
         self._read_at_s = self._analysed_at_s = now_s
         self._analysing_since_s = math.inf
         self._dropped_at_s = self._crashed_at_s = -math.inf
@@ -77,6 +78,8 @@ class Vitals:
             return Health(status=CameraStatus.OFFLINE, reason=failure)
         if now_s - self._analysed_at_s > BLIND_AFTER_S:
             return Health(status=CameraStatus.OFFLINE, reason=f"no picture was analysed for {BLIND_AFTER_S:g} s")
+        if fault := self.picture_fault:
+            return Health(status=CameraStatus.DEGRADED, reason=fault)
         if self.crashed_lately(now_s):
             return Health(status=CameraStatus.DEGRADED, reason="the detector failed on a picture; see the worker's log")
         if now_s - self._dropped_at_s < DEGRADED_FOR_S:
