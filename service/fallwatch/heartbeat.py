@@ -26,6 +26,11 @@ class CameraStatus(StrEnum):
 class Health(BaseModel, frozen=True):
     status: CameraStatus
     reason: str | None = Field(default=None, max_length=8192)
+    is_blind: bool = False  # frames come, but no fall could be seen in them
+
+    @property
+    def is_unwatched(self) -> bool:
+        return self.status is CameraStatus.OFFLINE or self.is_blind
 
 
 class CameraReport(BaseModel):

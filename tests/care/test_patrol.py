@@ -110,3 +110,20 @@ def test_someone_who_fell_during_a_snooze_and_is_still_down_rings_after_it(ward)
     assert ward.alarms() == []
     ward.wait(20)
     assert [alarm.type for alarm in ward.alarms()] == ["person.down"]
+
+
+def test_a_covered_camera_rings_and_leaves_a_gap_like_an_offline_one(ward):
+    ward.blind = {"a"}
+    ward.wait(30)
+    assert [alarm.cameras for alarm in ward.alarms(type="camera.offline", state="open")] == [["a"]]
+    assert gaps.ongoing(ward.connection) == {"a"}
+
+
+def test_a_camera_that_dies_soon_after_staff_resolved_its_alarm_rings_again(ward):
+    for ward.offline, seconds in (({"a"}, 40), (set(), 20), ({"a"}, 40), (set(), 20)):
+        ward.wait(seconds)
+    ward.resolve(ward.alarms(state="open")[0].id)
+    ward.wait(20)
+    ward.offline = {"a"}
+    ward.wait(30)
+    assert len(ward.alarms(state="open")) == 1

@@ -15,7 +15,9 @@ def body(left, top, width, height, track=0, fall=0.0, floor=0.0, moving=False):
     mask = np.zeros((120, 160), bool)
     mask[top : top + height, left : left + width] = True
     return Scored(
-        Region(track, np.zeros(3, np.float32), body=Body(mask, SimpleNamespace(is_still=not moving))), fall, floor
+        Region(track, np.zeros(3, np.float32), body=Body(mask, SimpleNamespace(is_still=not moving, stirs=moving))),
+        fall,
+        floor,
     )
 
 
@@ -129,3 +131,12 @@ def test_where_someone_has_long_rested_it_takes_a_surer_score():
     assert events(asleep, (300, lying(top=60, floor=0.6))) == []
     assert events(asleep, (300, lying(top=60, floor=0.95))) == [("person.down", 60)]
     assert events(asleep, (300, lying(top=90, floor=0.6))) == [("person.down", 60)]
+
+
+def test_a_chair_that_someone_has_long_sat_in_does_not_hide_a_slide_from_it():
+    assert events((120, body(20, 50, 30, 50)), (300, body(20, 75, 30, 25, floor=0.6))) == [("person.down", 60)]
+
+
+def test_a_blanket_that_once_raised_an_alarm_does_not_hide_a_person_who_sinks_onto_it():
+    found = events((90, body(20, 92, 16, 8, floor=0.9)), (90, lying(track=1)))
+    assert found == [("person.down", 20), ("person.down", 50)]

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 from prometheus_client import CollectorRegistry
+from sqlalchemy.exc import OperationalError
 
 from fallwatch.notify import lane, transport
 from fallwatch.notify.feed import Feed
@@ -37,3 +38,31 @@ def test_a_receiver_that_is_slow_or_never_answers_is_a_fault(tmp_path, monkeypat
             for camera in "abc":
                 ward.fall(camera)
         assert cause in asyncio.run(asyncio.wait_for(first_fault(channel), DEADLINE_S))
+
+
+def test_a_delivery_that_cannot_be_recorded_is_not_sent_again(tmp_path, monkeypatch):
+    sent, writes = [], []
+
+    class Counter(transport.Transport):
+        async def send(self, envelope):
+            sent.append(envelope.id)
+
+    def disk_is_full(*_):
+        writes.append(1)
+        raise OperationalError("", None, OSError("database or disk is full"))
+
+    async def three_writes(channel):
+        own = lane.Lane(channel, Counter(), database, Feed(database), lane.Meters(CollectorRegistry()))
+        running = asyncio.create_task(own.run())
+        while len(writes) < 3:
+            await asyncio.sleep(0.05)
+        running.cancel()
+
+    monkeypatch.setattr(lane.outbox, "mark_sent", disk_is_full)
+    with database_in(tmp_path) as database:
+        with database.writing() as connection:
+            ward = Ward(connection)
+            channel = channels.find(connection, ward.channel())
+            ward.fall()
+        asyncio.run(asyncio.wait_for(three_writes(channel), DEADLINE_S))
+    assert len(sent) == 1

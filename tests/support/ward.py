@@ -23,7 +23,7 @@ class Ward:
     def __init__(self, connection):
         self.connection = connection
         self.now = Now(NOON, 1000)
-        self.offline, self.down = set(), {}
+        self.offline, self.blind, self.down = set(), set(), {}
         for camera, ward in {"a": "East", "b": "East", "c": "West"}.items():
             cameras.put(connection, camera, CameraConfig(source="rtsp://camera.invalid", ward=ward), ["local-1"])
         self.wait(0)
@@ -77,4 +77,6 @@ class Ward:
 
     def _report(self, camera):
         health = Health(status="offline" if camera in self.offline else "online")
+        if camera in self.blind:
+            health = Health(status="degraded", is_blind=True)
         return CameraReport.model_construct(health=health, someone_is_down=self.down.get(camera))

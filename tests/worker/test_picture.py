@@ -4,6 +4,7 @@ import pytest
 
 from fallwatch.capture.decoding import read_file
 from fallwatch.worker.picture import PictureWatch
+from tests.support.footage import moving_block
 
 NOISE = "noise=alls=4:allf=t"
 CLOCK = "drawtext=text='%{pts\\:hms}':x=4:y=4:fontsize=14:fontcolor=white"
@@ -31,3 +32,11 @@ def test_a_picture_that_shows_nothing_is_a_fault_and_a_quiet_room_is_not(falls_d
         faults.append(watch.fault)
     assert set(faults) == {None, fault}
     assert faults[-1] == fault
+
+
+@pytest.mark.parametrize(("rate_hz", "is_too_slow"), [(5, False), (1, True)])
+def test_a_camera_can_be_too_slow_to_show_a_fall(tmp_path, rate_hz, is_too_slow):
+    watch = PictureWatch()
+    for frame in read_file(moving_block(tmp_path / "a.mp4", rate_hz)):
+        watch.look(frame)
+    assert ("too few" in (watch.fault or "")) is is_too_slow

@@ -38,9 +38,9 @@ def test_a_thread_that_never_returns_is_stuck():
     assert vitals.is_stuck(62)
 
 
-def test_only_a_detector_that_has_seen_someone_down_says_that_nobody_is():
+def test_only_a_detector_that_saw_them_get_up_says_that_nobody_is_down():
     vitals, said = Vitals(0), []
-    for is_down in (False, True, False, False):
-        vitals.floor_seen(is_down)
+    for seen in ((False, False), (True, False), (False, False), (True, False), (False, True), (False, False)):
+        vitals.floor_seen(*seen)
         said.append(vitals.report(0).someone_is_down)
-    assert said == [None, True, False, False]
+    assert said == [None, True, None, True, False, False]

@@ -1,5 +1,6 @@
 """When an offline camera becomes an alarm, and when that is over. Times are steady seconds."""
 
+from collections.abc import Set
 from typing import Self
 
 from pydantic import BaseModel
@@ -18,6 +19,11 @@ class Outage(BaseModel, frozen=True):
     alarm_id: str | None = None
     is_relapse: bool = False
     over_s: float | None = None
+
+    def without_answered(self, ringing: Set[str], now_s: float) -> Self:
+        """Once staff have resolved its alarm and the camera is back, its next failure must ring again."""
+        is_answered = self.alarm_id is not None and self.alarm_id not in ringing
+        return type(self)(over_s=now_s) if is_answered and self.since_s is None else self
 
     def observed(self, is_offline: bool, now_s: float) -> Self:
         if is_offline and self.since_s is None:

@@ -1,5 +1,6 @@
 """Frames from whatever FFmpeg can open."""
 
+import time
 from collections import deque
 from collections.abc import Generator
 from pathlib import Path
@@ -74,12 +75,18 @@ def _pictures(container: InputContainer, stream: av.VideoStream) -> Generator[tu
     codec = stream.codec_context
     coding = Coding(codec.name, codec.extradata, (codec.width, codec.height), codec.pix_fmt)
     packets: deque[Packet] = deque(maxlen=_MOST_PACKETS_A_PICTURE)
-    for packet in container.demux(stream):
+    picture_s = time.monotonic()
+    for packet in container.demux():
+        if packet.stream is not stream:
+            if time.monotonic() - picture_s > TIMEOUT_S:  # its sound alone would keep the connection alive
+                raise av.ExitError(0, "no picture")
+            continue
         if packet.size:
             packets.append(Packet(coding, bytes(packet), packet.is_keyframe))
         for picture in stream.decode(packet):
             yield picture, tuple(packets)
             packets.clear()
+        picture_s = time.monotonic()
 
 
 def _reason(error: av.FFmpegError) -> str:

@@ -114,7 +114,7 @@ def _room(camera: Camera, health: Health, fall: AlarmState | None, now: Now) -> 
         RoomState.ACKNOWLEDGED: fall is AlarmState.ACKNOWLEDGED,
         RoomState.DOWN: down,
         RoomState.OFF: room.mode is Mode.OFF,
-        RoomState.OFFLINE: health.status is CameraStatus.OFFLINE,
+        RoomState.OFFLINE: health.is_unwatched,
         RoomState.SNOOZED: snooze,
         RoomState.DEGRADED: health.status is CameraStatus.DEGRADED,
         RoomState.TRIAL: room.mode is Mode.TRIAL,

@@ -27,16 +27,17 @@ def patrol(
 ) -> list[tuple[Camera, Envelope]]:
     """Cameras that are `excused` are not judged this time. Returns the alarms raised for people who are still down."""
     attended, unwatched = alarms.fall_states(connection, with_drills=False), gaps.ongoing(connection)
-    rooms, repeats = {}, []
+    rooms, repeats, ringing = {}, [], {alarm.id for alarm in alarms.ringing_outages(connection)}
     for camera in every:
         sighting, room = sightings.get(camera.worker), _after_snooze(connection, camera, now)
+        health = None
         if room.mode is Mode.OFF:
             room = room.but(status=None, outage=Outage(), down=None)
         elif camera.id not in excused:
             health = camera_health(camera.id, camera.worker, sighting, now.at)
             room = _announced(connection, camera, room, health, now)
-            is_offline = health.status is CameraStatus.OFFLINE
-            room = room.but(outage=room.outage.observed(is_offline, now.steady_s) if room.mode is Mode.ON else Outage())
+            outage = room.outage.without_answered(ringing, now.steady_s).observed(health.is_unwatched, now.steady_s)
+            room = room.but(outage=outage if room.mode is Mode.ON else Outage())
         if room.mode is not Mode.OFF:
             report = fresh_report(camera.id, sighting, now.at)
             seen = report.someone_is_down if report else None
@@ -47,7 +48,7 @@ def patrol(
                 repeats.append((camera, raise_alarm(connection, event, now)[0]))
                 down = downs.rung_again(down, seen)
             room = room.but(down=down)
-        _note_gap(connection, camera.id, room, camera.id in unwatched, camera.id in excused, now)
+        _note_gap(connection, camera.id, room, camera.id in unwatched, health, now)
         rooms[camera.id] = room
     for camera_id in unwatched - rooms.keys():
         gaps.end(connection, camera_id, now.at)
@@ -89,12 +90,14 @@ def _announced(connection: Connection, camera: Camera, room: Room, health: Healt
     return room.but(status=health.status)
 
 
-def _note_gap(connection: Connection, camera_id: str, room: Room, is_open: bool, is_excused: bool, now: Now) -> None:
+def _note_gap(
+    connection: Connection, camera_id: str, room: Room, is_open: bool, health: Health | None, now: Now
+) -> None:
     if room.mode is Mode.OFF or room.snooze:
         reason, began_at = SNOOZED if room.snooze else str(Mode.OFF), now.at
-    elif is_excused:
+    elif health is None:
         return
-    elif room.status is CameraStatus.OFFLINE:
+    elif health.is_unwatched:
         reason, began_at = str(room.status), now.at - LONGEST_SILENCE  # it takes up to that long to notice
     else:
         if is_open:

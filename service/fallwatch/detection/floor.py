@@ -13,6 +13,8 @@ from fallwatch.vision.steadying import relit
 
 _UP_BUNDLES = 4  # seen off the floor, with the place empty
 _LOST_BUNDLES = 90  # with the place empty and nobody seen to get up
+_THING_WATCHED_S = 300.0  # for a sign of life, before it becomes part of the room
+_LARGER = 2.5  # times what raised an alarm at a place; this is someone else, who needs their own
 _DOUBT_RATE = 2  # how much faster the timer runs back than forward
 _EMPTY_SHARE = 0.4  # of the place
 _CHANGE = 6.0  # grey levels
@@ -27,12 +29,12 @@ class Sighted:
     is_down: bool
     is_up: bool
     has_fallen: bool
-    is_still: bool
+    stirs: bool
 
     def walks_beside(self, other: "Sighted") -> bool:
         box = Box.around(self.mask)
-        is_walker = self.is_up and not self.is_still and box.height > 1.3 * box.width
-        is_near = max(box.gaps(Box.around(other.mask))) < box.height / 2
+        is_walker = self.is_up and self.stirs and box.height > 1.3 * box.width
+        is_near = max(box.gaps(Box.around(other.mask))) < box.height / 4
         return is_walker and is_near and area(self.mask) > 0.7 * area(other.mask)
 
 
@@ -46,6 +48,10 @@ class _Vigil:
     down_s: float = 0.0
     up_bundles: int = 0
     empty_bundles: int = 0
+
+    @property
+    def is_a_thing(self) -> bool:
+        return self.may_be_a_thing and not self.alarmed and self.down_s > _THING_WATCHED_S
 
     def follow(self, body: Sighted, room: Room) -> None:
         visible = body.mask & room.silhouette
@@ -70,7 +76,7 @@ class FloorWatch:
 
     @property
     def tracks(self) -> set[int]:
-        return {vigil.track for vigil in self._vigils if vigil.alarmed or not vigil.may_be_a_thing}
+        return {vigil.track for vigil in self._vigils if not vigil.is_a_thing}
 
     @property
     def someone_is_down(self) -> bool:
@@ -97,10 +103,15 @@ class FloorWatch:
         met = [vigil for vigil in self._vigils if vigil.lies_in(body)]
         if met and not body.has_fallen and area(body.mask) < max(area(vigil.place) for vigil in met) / 3:
             return  # a limb or a shadow
+        met = [
+            other
+            for other in met
+            if not other.alarmed or area(body.mask & room.silhouette) < _LARGER * area(other.place)
+        ]
         vigil = _Vigil(body.scored.region.track, body.mask, room.picture)
         vigil.alarmed = body.has_fallen or any(other.alarmed for other in met)
         was_a_thing = all(other.may_be_a_thing for other in met)
-        vigil.may_be_a_thing = was_a_thing and (is_attended or (bool(met) and body.is_still))
+        vigil.may_be_a_thing = was_a_thing and (is_attended or (bool(met) and not body.stirs))
         vigil.down_s = max((other.down_s for other in met), default=0.0)
         vigil.follow(body, room)
         self._vigils = [*(other for other in self._vigils if not other.lies_in(body)), vigil]

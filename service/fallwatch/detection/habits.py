@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from fallwatch.detection.zones import lies_on
-from fallwatch.vision.arrays import Mask, dilated
+from fallwatch.vision.arrays import Box, Mask, dilated
 
-_RESTED_S = 25.0  # longer than anything is tracked while it is still, so one episode never makes a habit
+_RESTED_S = 25.0
 _HALF_LIFE_S = 3600.0
 _MARGIN_PX = 3
+_BED_SHAPE = 1.2  # times as wide as tall
 
 
 class RestingPlaces:
@@ -27,4 +29,10 @@ class RestingPlaces:
             self._rested_s[place] = np.minimum(self._rested_s[place] + elapsed_s, 2 * _RESTED_S)
 
     def hold(self, body: Mask) -> bool:
-        return lies_on(body, self._rested_s > _RESTED_S)
+        """Only a place as long as a bed counts. A chair must not hide a slide from it."""
+        places = self._rested_s > _RESTED_S
+        if not lies_on(body, places):
+            return False
+        labels = cv2.connectedComponents(places.view(np.uint8))[1]
+        place = Box.around(np.isin(labels, labels[body & places]))
+        return place.width > _BED_SHAPE * place.height

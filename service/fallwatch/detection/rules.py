@@ -53,7 +53,7 @@ class Rules:
         if is_down and self._habits.hold(body.mask):
             is_down = scored.floor >= at_sensitivity(_FLOOR_THRESHOLD_WHERE_PEOPLE_REST, level)
         is_up = rests or scored.floor < _UP_THRESHOLD
-        return Sighted(scored, body.mask, is_down, is_up, has_fallen, body.history.is_still)
+        return Sighted(scored, body.mask, is_down, is_up, has_fallen, body.history.stirs)
 
     def _is_at_rest(self, scored: Scored, body: Body) -> bool:
         return body.history.is_still and scored.floor < _UP_THRESHOLD and scored.region.track not in self.floor.tracks

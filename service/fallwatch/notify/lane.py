@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
 from sqlalchemy import Connection
@@ -46,6 +48,7 @@ class Lane:
         self._meters = meters
         self._is_failing = channel.trouble is not None
         self._strikes = 0
+        self._unrecorded: Callable[[], Awaitable[None]] | None = None
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -63,6 +66,7 @@ class Lane:
                 self._feed.written.ring()
 
     async def _deliver_next(self) -> bool:
+        await self._record()
         delivery = await self._database.read(outbox.next_due, self._id, utc_now(), LONGEST_WAIT)
         if delivery is None:
             return False
@@ -70,18 +74,27 @@ class Lane:
         if failure := await self.transport.attempt(delivery.envelope):
             self._meters.failures.inc()
             wait = wait_after(delivery.attempts + 1, failure.retry_after_s)
-            await self._database.write(outbox.mark_failed, delivery, utc_now(), failure.reason, wait)
+            self._unrecorded = partial(
+                self._database.write, outbox.mark_failed, delivery, utc_now(), failure.reason, wait
+            )
             if wait is None:
                 log.error("gave up on event %s for %s: %s", delivery.envelope.id, self.config.title, failure.reason)
         else:
             if time.monotonic() - began_s > SLOW_S:
                 failure = Failure(f"it takes over {SLOW_S:g} s to answer")
             self._meters.delay.observe(max(0.0, (utc_now() - delivery.envelope.timestamp).total_seconds()))
-            await self._database.write(outbox.mark_sent, delivery, utc_now())
+            self._unrecorded = partial(self._database.write, outbox.mark_sent, delivery, utc_now())
+        await self._record()
         # A fault that cannot be delivered raises no other, or each would breed the next.
         if failure is None or delivery.envelope.type is not EventType.SYSTEM_FAULT:
             await self.judge(failure)
         return True
+
+    async def _record(self) -> None:
+        """While the disk is full only the write is tried again, or the receiver would be flooded."""
+        if self._unrecorded:
+            await self._unrecorded()
+            self._unrecorded = None
 
     def _note_trouble(self, connection: Connection, trouble: str | None) -> None:
         event_log.revise(connection)

@@ -46,6 +46,11 @@ class History:
         return bool(self.recent[:2, MOTION][:, Shape.AREA].max() < self.recent[0, BODY][Shape.AREA] / 2)
 
     @property
+    def stirs(self) -> bool:
+        """Whether as much as a limb moves."""
+        return bool(self.recent[0, MOTION][Shape.AREA] > self.recent[0, BODY][Shape.AREA] / 10)
+
+    @property
     def rests_low(self) -> bool:
         """Whether it is still, and its top is about as low as the waist was when it stood tallest."""
         body, shapes = self.recent[0, BODY], self.moves[:, BODY]

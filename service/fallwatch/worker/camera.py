@@ -114,7 +114,8 @@ class Camera:
                 continue
             self.vitals.analysis_ended(monotonic())
             self.vitals.picture_fault = picture.fault
-            self.vitals.floor_seen(detector.someone_is_down)
+            types = {detection.type for assessment in assessments for detection in assessment.detections}
+            self.vitals.floor_seen(detector.someone_is_down, has_recovered=EventType.PERSON_RECOVERED in types)
             for assessment in assessments:
                 events = [self._event(detection) for detection in assessment.detections]
                 for event in events:

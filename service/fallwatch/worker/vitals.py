@@ -46,10 +46,12 @@ class Vitals:
         self._frames_by_time[bisect_left(FRAME_TIME_BOUNDS_S, took_s)] += 1
         self._analysed_at_s, self._analysing_since_s = now_s, math.inf
 
-    def floor_seen(self, someone_is_down: bool) -> None:
-        """Only a detector that has seen someone down can say that they no longer are."""
-        if someone_is_down or self._someone_is_down:
+    def floor_seen(self, someone_is_down: bool, has_recovered: bool) -> None:
+        """Only a detector that saw them get up can say that the floor is clear. They may have crawled out of sight."""
+        if someone_is_down or has_recovered:
             self._someone_is_down = someone_is_down
+        elif self._someone_is_down:
+            self._someone_is_down = None
 
     def analysis_crashed(self, now_s: float) -> None:
         self._someone_is_down = None
@@ -79,7 +81,7 @@ class Vitals:
         if now_s - self._analysed_at_s > BLIND_AFTER_S:
             return Health(status=CameraStatus.OFFLINE, reason=f"no picture was analysed for {BLIND_AFTER_S:g} s")
         if fault := self.picture_fault:
-            return Health(status=CameraStatus.DEGRADED, reason=fault)
+            return Health(status=CameraStatus.DEGRADED, reason=fault, is_blind=True)
         if self.crashed_lately(now_s):
             return Health(status=CameraStatus.DEGRADED, reason="the detector failed on a picture; see the worker's log")
         if now_s - self._dropped_at_s < DEGRADED_FOR_S:

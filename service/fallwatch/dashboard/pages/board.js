@@ -26,7 +26,8 @@ export function board({ signal }) {
 }
 
 function overview(now) {
-  const watched = rooms().filter((room) => room.status !== "offline" && room.mode === "on" && !room.snoozed_until);
+  const sees = (room) => room.status !== "offline" && room.state !== "offline";
+  const watched = rooms().filter((room) => sees(room) && room.mode === "on" && !room.snoozed_until);
   return [
     heading("Ward board", `Watching ${watched.length} of ${count(rooms().length, "room")}`),
     h("div.board", h("div.wards", now.wards.map(ward)), concernList(now)),

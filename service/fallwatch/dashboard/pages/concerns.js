@@ -9,6 +9,7 @@ import { refresh } from "../station/live.js";
 
 const GAP_REASONS = {
   offline: "The camera was offline",
+  degraded: "The camera could not see",
   stopped: "Fallwatch was stopped",
   snoozed: "It was snoozed",
   off: "It was switched off",
