@@ -132,7 +132,7 @@ def _views(connection: Connection, *shown: Camera) -> list[CameraView]:
             simulated=camera.config.is_simulated,
             mode=camera.room.mode,
             **camera.config.model_dump(include={"ward", "privacy", "layout", *Tuning.model_fields}),
-            **health_of(camera, sightings, now).model_dump(),
+            **health_of(camera, sightings, now).model_dump(include={"status", "reason"}),
         )
         for camera in shown
     ]
