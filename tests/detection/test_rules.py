@@ -127,16 +127,22 @@ def test_it_is_one_after_all_if_it_stirs_by_itself():
 
 
 def test_where_someone_has_long_rested_it_takes_a_surer_score():
-    asleep = (120, lying(top=60, floor=0.05))
-    assert events(asleep, (300, lying(top=60, floor=0.6))) == []
-    assert events(asleep, (300, lying(top=60, floor=0.95))) == [("person.down", 60)]
-    assert events(asleep, (300, lying(top=90, floor=0.6))) == [("person.down", 60)]
+    asleep = (117, lying(top=60, floor=0.05, track=1)), (3,)
+    assert events(*asleep, (300, lying(top=60, floor=0.6))) == []
+    assert events(*asleep, (300, lying(top=60, floor=0.95))) == [("person.down", 60)]
+    assert events(*asleep, (300, lying(top=90, floor=0.6))) == [("person.down", 60)]
 
 
 def test_a_chair_that_someone_has_long_sat_in_does_not_hide_a_slide_from_it():
-    assert events((120, body(20, 50, 30, 50)), (300, body(20, 75, 30, 25, floor=0.6))) == [("person.down", 60)]
+    assert events((117, body(20, 50, 30, 50, track=1)), (3,), (300, body(20, 75, 30, 25, floor=0.6))) == [
+        ("person.down", 60)
+    ]
 
 
 def test_a_blanket_that_once_raised_an_alarm_does_not_hide_a_person_who_sinks_onto_it():
     found = events((90, body(20, 92, 16, 8, floor=0.9)), (90, lying(track=1)))
     assert found == [("person.down", 20), ("person.down", 50)]
+
+
+def test_lying_unrecognised_does_not_count_against_the_same_person_later():
+    assert events((120, lying(floor=0.1)), (300, lying(floor=0.6))) == [("person.down", 60)]

@@ -1,6 +1,6 @@
 """Where people rest in a room, learnt from watching them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Set
 
 import cv2
 import numpy as np
@@ -8,29 +8,35 @@ import numpy as np
 from fallwatch.detection.zones import lies_on
 from fallwatch.vision.arrays import Box, Mask, dilated
 
-_RESTED_S = 25.0
-_HALF_LIFE_S = 3600.0
-_MARGIN_PX = 3
-_BED_SHAPE = 1.2  # times as wide as tall
+_SETTLED_S = 12.0  # a little less than it takes to become part of the room
+_REMEMBERED_S = 8 * 3600.0
+_MARGIN_PX = 6
+_BED_SHAPE = 1.15  # times as wide as tall
 
 
 class RestingPlaces:
-    """A sleeper who sits up and lies back looks like someone who sank to the floor, but has lain there before."""
+    """A sleeper who sits up and lies back looks like someone who sank to the floor, but has lain there before.
+
+    A place is learnt only once its track has ended at rest, so what is happening now never counts against itself.
+    """
 
     def __init__(self) -> None:
-        self._rested_s = np.zeros((0, 0), np.float32)
+        self._left_s = np.zeros((0, 0), np.float32)  # for each pixel, until it is forgotten
+        self._resting: dict[int, tuple[Mask, float]] = {}  # by track, with how long it has been still
 
-    def note(self, resting: Sequence[Mask], shape: tuple[int, ...], elapsed_s: float) -> None:
-        if self._rested_s.shape != shape:
-            self._rested_s = np.zeros(shape, np.float32)
-        self._rested_s *= np.float32(0.5 ** (elapsed_s / _HALF_LIFE_S))
-        if resting:
-            place = dilated(np.logical_or.reduce(resting), _MARGIN_PX)
-            self._rested_s[place] = np.minimum(self._rested_s[place] + elapsed_s, 2 * _RESTED_S)
+    def note(self, resting: Mapping[int, Mask], seen: Set[int], shape: tuple[int, ...], elapsed_s: float) -> None:
+        if self._left_s.shape != shape:
+            self._left_s, self._resting = np.zeros(shape, np.float32), {}
+        self._left_s -= np.float32(elapsed_s)
+        for track, (mask, still_s) in self._resting.items():
+            if track not in seen and still_s >= _SETTLED_S:
+                self._left_s[dilated(mask, _MARGIN_PX)] = _REMEMBERED_S
+        so_far_s = {track: still_s for track, (_, still_s) in self._resting.items()}
+        self._resting = {track: (mask, so_far_s.get(track, 0) + elapsed_s) for track, mask in resting.items()}
 
     def hold(self, body: Mask) -> bool:
         """Only a place as long as a bed counts. A chair must not hide a slide from it."""
-        places = self._rested_s > _RESTED_S
+        places = self._left_s > 0
         if not lies_on(body, places):
             return False
         labels = cv2.connectedComponents(places.view(np.uint8))[1]

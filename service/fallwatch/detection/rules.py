@@ -14,7 +14,7 @@ from fallwatch.events import EventType
 from fallwatch.tuning import Sensitivity, Tuning
 
 FLOOR_THRESHOLD = 0.4
-_FLOOR_THRESHOLD_WHERE_PEOPLE_REST = 0.8
+_FLOOR_THRESHOLD_WHERE_PEOPLE_REST = 0.9
 _UP_THRESHOLD = 0.2
 _ODDS = {Sensitivity.LOW: 2.0, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 0.5}
 
@@ -41,8 +41,8 @@ class Rules:
         if room is None:
             self.floor = FloorWatch(self._tuning.down_after_s)  # this method sees no bodies
             return detections
-        resting = [s.region.body.mask for s in scores if s.region.body and self._is_at_rest(s, s.region.body)]
-        self._habits.note(resting, room.picture.shape, elapsed_s)
+        resting = {s.region.track: body.mask for s in scores if (body := s.region.body) and self._is_at_rest(s, body)}
+        self._habits.note(resting, {s.region.track for s in scores}, room.picture.shape, elapsed_s)
         fallen = {run[-1].region.track for run in falls}
         bodies = [self._sighted(s, s.region.body, s.region.track in fallen) for s in scores if s.region.body]
         return detections + self.floor.update(time_s, elapsed_s, room, bodies)
@@ -56,7 +56,7 @@ class Rules:
         return Sighted(scored, body.mask, is_down, is_up, has_fallen, body.history.stirs)
 
     def _is_at_rest(self, scored: Scored, body: Body) -> bool:
-        return body.history.is_still and scored.floor < _UP_THRESHOLD and scored.region.track not in self.floor.tracks
+        return body.history.is_still and scored.region.track not in self.floor.tracks
 
     def _rests(self, scored: Scored) -> bool:
         return scored.region.body is not None and lies_within(scored.region.body.mask, self._tuning.rest)
