@@ -26,7 +26,7 @@ def events(model, make_scene):
     return Counter(found.type for frame in make_scene().frames(SIZE, RATE_HZ) for found in detector.feed(frame))
 
 
-def main(model: Path | None = None, scenes: int = 30, hours: int = 8):
+def main(model: Path | None = None, scenes: int = 20, hours: int = 8):
     loaded = load_model(model)
     tasks = [partial(events, loaded, partial(stage, story, seed, 26)) for story in Story for seed in range(scenes)]
     results = iter(in_parallel("Stories", tasks, jobs=None))
