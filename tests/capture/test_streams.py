@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fallwatch.capture import mjpeg, rtsp
+from fallwatch.capture import mjpeg, rtsp, streams
 from fallwatch.capture.decoding import read_file
 from fallwatch.capture.errors import CaptureError
 from fallwatch.capture.live import watch
@@ -156,6 +156,19 @@ def test_a_server_that_goes_silent_or_is_killed_is_noticed(program, clip, tmp_pa
                 server.process.send_signal(number)
                 list(frames)
             server.process.send_signal(signal.SIGCONT)
+
+
+def test_a_server_that_sends_reports_but_no_more_pictures_is_noticed(server, impatient, monkeypatch):
+    monkeypatch.setattr(streams, "_NEXT_PACKET_S", 2)
+    has_stopped, sender_report = False, b"\x80\xc8\x00\x06" + bytes(24)
+    with (
+        relay(server.port, lambda packet: sender_report if has_stopped else packet) as port,
+        opened(f"rtsp://127.0.0.1:{port}/room") as frames,
+    ):
+        next(frames)
+        has_stopped = True
+        with pytest.raises(CaptureError, match="no answer"):
+            list(frames)
 
 
 def test_an_http_camera_that_goes_silent_is_noticed(clip, impatient):

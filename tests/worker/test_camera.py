@@ -293,6 +293,30 @@ def test_a_recording_that_cannot_be_read_in_real_time_is_late(tmp_path, monkeypa
         assert list(islice(frames, 6))[-1].late_s > 0.5
 
 
+def test_a_worker_starts_many_cameras_a_few_at_a_time_and_says_why_the_others_wait(tmp_path, monkeypatch):
+    monkeypatch.setattr(Camera, "_read", lambda camera, _: started.add(camera) or camera._stopping.wait())
+    monkeypatch.setattr(camera_health, "BLIND_AFTER_S", 0)
+    model, started = constant_model(0), set()
+    cameras = {f"room-{number}": CameraConfig(source="clip.mp4") for number in range(20)}
+    link = SimpleNamespace(
+        beat=lambda *_: Assignment(model="m", cameras=cameras),
+        model_file=lambda _: model.to_bytes(),
+        **dict.fromkeys(("upload", "report"), lambda *_: None),
+    )
+    worker = Worker("annex", "x", 0, link, Spool("annex", tmp_path / "spool", link.report))
+
+    def waiting():
+        return [each for each in worker._cameras.values() if health(each).reason == camera_health.AWAITS_TURN]
+
+    try:
+        wait_for(lambda: worker.beat() or worker._cameras)
+        for running in (16, 19, 20):
+            wait_for(lambda running=running: (len(started), len(waiting())) == (running, 20 - running))
+            worker.beat()
+    finally:
+        worker.stop(hands_back=False)
+
+
 def test_a_worker_gives_up_a_camera_that_it_cannot_keep_up_with_and_takes_it_back(tmp_path, monkeypatch):
     for name in ("WINDOW_S", "FIRST_WAIT_S", "LONGEST_WAIT_S", "FIRST_PROBATION_S"):
         monkeypatch.setattr(shedding, name, 1)

@@ -6,7 +6,7 @@ The source is read on a thread that does nothing else. It is never behind, so no
 import threading
 from collections.abc import Callable, Generator
 from contextlib import closing
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
 
@@ -23,13 +23,19 @@ class Arrival(NamedTuple, Generic[Item]):
     dropped: int  # just before it
 
 
-def arrivals(items: Generator[Item], size_of: Callable[[Item], int]) -> Generator[Arrival[Item]]:
-    """Raises what `items` raises, in its turn. Closing waits until `items` is closed, and its device free."""
+def arrivals(
+    items: Generator[Item], size_of: Callable[[Item], int], first_s: float | None = None, next_s: float | None = None
+) -> Generator[Arrival[Item]]:
+    """Raises what `items` raises, in its turn. Closing waits until `items` is closed, and its device free.
+
+    It raises `queue.Empty` if the first item or a next one takes longer than that, and leaves `items` to end by itself.
+    """
     reader = _Reader(items, size_of)
     reader.start()
+    dropped, patience_s, timeout_s = 0, LONGEST_WAIT_S, first_s
     try:
-        dropped, patience_s = 0, LONGEST_WAIT_S
-        while isinstance(arrival := reader.queue.get(), Arrival):
+        while isinstance(arrival := reader.queue.get(timeout=timeout_s), Arrival):
+            timeout_s = next_s
             reader.bytes_out += size_of(arrival.item)
             if monotonic() - arrival.at_s > patience_s:  # then start afresh, rather than stay on the edge
                 dropped, patience_s = dropped + arrival.dropped + 1, _FRESH_S
@@ -38,10 +44,13 @@ def arrivals(items: Generator[Item], size_of: Callable[[Item], int]) -> Generato
             dropped, patience_s = 0, LONGEST_WAIT_S
         if arrival:
             raise arrival
+    except Empty:
+        timeout_s = 0
+        raise
     finally:
         arrival = None  # or the error and this frame would keep each other, and the decoder, until a collection
         reader.is_wanted = False
-        reader.join()
+        reader.join(timeout_s)
 
 
 class _Reader(threading.Thread, Generic[Item]):

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Generator
 from contextlib import closing
 from itertools import chain
+from queue import Empty
 from time import monotonic
 from typing import Any, NamedTuple
 
 import av
 
-from fallwatch.capture.backlog import arrivals
+from fallwatch.capture.backlog import Arrival, arrivals
 from fallwatch.capture.decoder import Decoder
 from fallwatch.capture.errors import TIMEOUT_S, CaptureError, LoginRefused
 from fallwatch.capture.frame import Frame
@@ -19,6 +20,7 @@ from fallwatch.config.camera import SourceOptions
 
 FIRST_PICTURE_S = 30.0  # it takes a keyframe
 NEXT_PICTURE_S = 12.0
+_NEXT_PACKET_S = TIMEOUT_S + 1
 
 WRONG_LOGIN = "wrong user name or password"
 FORBIDDEN = "this user may not watch; check the account's rights on the camera"
@@ -48,7 +50,7 @@ def decoded(
     on_connected: Callable[[], None],
     first_picture_s: float = FIRST_PICTURE_S,
 ) -> Generator[Frame]:
-    with closing(arrivals(packets, lambda sent: sent.packet.size)) as waiting:
+    with closing(_arrivals(name, packets, first_picture_s)) as waiting:
         if first := next(waiting, None):
             on_connected()
             decoder = Decoder(name, first.item.codec, first.item.tick_s, LiveClock(options.rate_hz), options.layout)
@@ -70,3 +72,11 @@ def decoded(
                 raise
             yield from skipper.catch_up(monotonic())
     raise CaptureError(f"{name}: {ENDED}")
+
+
+def _arrivals(name: str, packets: Generator[StreamPacket], first_s: float) -> Generator[Arrival[StreamPacket]]:
+    """A recorder that has lost its camera may go on sending RTCP reports, and then its socket never times out."""
+    try:
+        yield from arrivals(packets, lambda sent: sent.packet.size, first_s, _NEXT_PACKET_S)
+    except Empty:
+        raise CaptureError(f"{name}: {SILENT}") from None

@@ -37,7 +37,7 @@ HUNG_AFTER_S = 20
 _JOB = "watchdog"
 _MOVES_AT_ONCE = 16  # in one transaction, for which a fall must wait
 _LONGEST_PASS_S = 1.0
-_QUIET_POLL_S = 1.0  # while every camera is online and nothing needs doing
+_QUIET_POLL_S = 1.4  # while every camera is online, no alarm rings and nothing needs doing
 _TOO_OLD = "is too old for the active model, and runs an earlier or a weaker one; upgrade the worker"
 
 
@@ -170,7 +170,8 @@ class Watchdog:
         steps = [step for pair in pairs for step in pair if step]
         gone = (name for name in heartbeats.keys() - holders if self._liveness.has_lapsed(name))
         is_all_online = all(each.room.status is CameraStatus.ONLINE or each.room.is_off for each in all_cameras)
-        self._is_quiet = is_all_online and not steps and all(map(self._liveness.is_present, holders))
+        has_work = steps or self._state.known.stored.ringing
+        self._is_quiet = is_all_online and not has_work and all(map(self._liveness.is_present, holders))
         return now, faults, steps + [partial(workers.forget, name=name) for name in gone]
 
     def _newly_outdated(self, connection: Connection, fresh: Mapping[str, ReceivedHeartbeat], now: Now) -> list[Event]:

@@ -33,7 +33,7 @@ ENCODER_PATIENCE_S = 0.2  # less than a bundle lasts, so that waits never add up
 _FIRST_RECONNECT_S = 0.5
 _LONGEST_RECONNECT_S = 2.0
 _FIRST_LOGIN_WAIT_S, _LONGEST_LOGIN_WAIT_S = 120.0, 900.0  # a few refusals in a row lock an account
-_POLL_S = 0.25
+_POLL_S = 0.1
 _AWAKE_FOR_S = 10.0  # longer than a clip goes on after its alarm
 _URGENT_FOR_S = 60.0  # after someone fell, or was last seen down
 _KEYS_OF_THE_VIEW = {"source", "rotate", "layout", "depth_scale_mm"}  # what the detector knows holds for no other
@@ -69,11 +69,12 @@ class Camera:
         report: Callable[[Event], None],
         uploader: EvidenceUploader,
         pass_on: Callable[[str, Frame], None] = lambda *_: None,
+        is_paused: bool = False,
     ) -> None:
         self.config = config
         self.model = model
         self.shadow: Shadow | None = None
-        self.is_paused = False  # then it is not even connected
+        self.is_paused = is_paused  # then it is not even connected
         self.health = CameraHealth(monotonic())
         self.recorder = Recorder(config, uploader)
         self._id = camera_id
@@ -144,9 +145,10 @@ class Camera:
         timeline = _Timeline()
         while not self._stopping.is_set():
             if self.is_paused or (monotonic() < self._login_at_s and not self._must_reconnect):
-                self.health.disconnected(monotonic())
+                self.health.disconnected(monotonic(), self.is_paused)
                 self._stopping.wait(_POLL_S)
                 continue
+            self.health.disconnected(monotonic())
             try:
                 self._read(timeline)
             except LoginRefused as error:

@@ -18,11 +18,12 @@ from fallwatch.worker.camera import Camera
 from fallwatch.worker.client import ApiClient, ApiError
 from fallwatch.worker.commands import start_command
 from fallwatch.worker.evidence.uploader import EvidenceUploader
-from fallwatch.worker.health.shedding import LoadShedder
+from fallwatch.worker.health.shedding import STRAINED_LAG_S, LoadShedder
 from fallwatch.worker.loader import Loader
 from fallwatch.worker.shadow import GIVES_WAY_AT_LAG_S, Shadow
 from fallwatch.worker.spool import Spool
 
+STARTED_AT_ONCE, STARTED_A_BEAT = 16, 3  # cameras
 _CAMERAS_STOP_S = 6.0  # a silent camera lets go after the decoder's time-out
 _LAST_EVENTS_S = 2.0
 _HAND_OVER_S = 10.0
@@ -43,7 +44,7 @@ class Worker:
         self._loader = Loader(name, client.model_file, spool.add)
         self._uploader = EvidenceUploader(name, client.upload, spool)
         self._activities = Activities(name, client.model_file, client.report, spool)
-        self._shedder = LoadShedder()
+        self._shedder, self._may_start = LoadShedder(), STARTED_AT_ONCE
         self._started_at_s = time.time()
         self._assignment: Assignment | None = None
         self._model_id: str | None = None
@@ -72,6 +73,7 @@ class Worker:
         self._ask()
         if self._assignment:
             self._follow(self._assignment)
+        self._start_cameras()
         stuck = {camera_id for camera_id, camera in self._cameras.items() if camera.health.is_stuck(time.monotonic())}
         if hung := stuck & self._stuck:  # twice, since every camera seems stuck just after the process was paused
             raise FallwatchError(f"camera {min(hung)} hangs, so worker {self._name} ends, to be started again")
@@ -109,12 +111,20 @@ class Worker:
     def _shed_load(self) -> None:
         before = self._shedder.shed & self._cameras.keys()
         self._shedder.update({camera_id: camera.load for camera_id, camera in self._cameras.items()}, time.monotonic())
-        for camera_id, camera in self._cameras.items():
-            camera.is_paused = camera_id in self._shedder.paused
+        for camera_id in self._shedder.paused:
+            self._cameras[camera_id].is_paused = True
         if given_up := self._shedder.shed - before:
             log.warning("overloaded, so it gives up cameras: %s", ", ".join(sorted(given_up)))
         if taken_back := before - self._shedder.shed:
             log.info("has time again for cameras: %s", ", ".join(sorted(taken_back)))
+
+    def _start_cameras(self) -> None:
+        """A camera's first seconds are all decoded, and its room is searched, so many at once would be an overload."""
+        is_strained = any(camera.load.lag_s > STRAINED_LAG_S for camera in self._cameras.values())
+        self._may_start = min(self._may_start + (1 if is_strained else STARTED_A_BEAT), STARTED_AT_ONCE)
+        for camera_id, camera in self._cameras.items():
+            if self._may_start and camera.is_paused and camera_id not in self._shedder.paused:
+                camera.is_paused, self._may_start = False, self._may_start - 1
 
     def _ask(self) -> None:
         """Once it has been given cameras, a worker watches them whatever becomes of the API."""
@@ -144,9 +154,8 @@ class Worker:
             for camera_id, config in assignment.cameras.items():
                 own = self._loader.find(assignment.ward_models.get(camera_id, "")) or loaded
                 if camera_id not in self._cameras:
-                    self._cameras[camera_id] = Camera(
-                        camera_id, config, own.model, self._spool.add, self._uploader, self._activities.offer
-                    )
+                    outlets = self._spool.add, self._uploader, self._activities.offer
+                    self._cameras[camera_id] = Camera(camera_id, config, own.model, *outlets, is_paused=True)
                 self._cameras[camera_id].model = own.model
                 self._cameras[camera_id].health.encoder_fault = own.encoder_fault
             self._model_id = loaded.id

@@ -1,5 +1,6 @@
 import math
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from fallwatch.capture.decoding import read_file
 from fallwatch.capture.frame import Frame
 from fallwatch.config.camera import Tuning
-from fallwatch.detection.appearance.crops import crop, window_around
+from fallwatch.detection.appearance.crops import ROOM_PATCHES, crop, window_around
 from fallwatch.detection.appearance.encoder import Encoder
 from fallwatch.detection.appearance.looks import CROPS_PER_S, LookQueue, Priority
 from fallwatch.detection.detector import Detector
@@ -59,9 +60,27 @@ def test_live_cameras_take_turns_at_searching_but_never_wait_to_look_at_a_fall(m
         queue.begin(FRAME, PICTURE, (), 0)
     wait_for(lambda: first.look(WINDOW, print, Priority.SEARCH))
     assert not second.look(WINDOW, print, Priority.SEARCH)
+    assert not second.look(WINDOW, print, Priority.OVERDUE)
     assert third.look(WINDOW, print, Priority.FALL)
     may_encode.set()
     wait_for(lambda: second.look(WINDOW, print, Priority.SEARCH))
+
+
+def test_an_overdue_search_of_the_room_leaves_looks_for_a_fall():
+    queue, looks = LookQueue(load_model(None).appearance, None), []
+    queue.begin(FRAME, PICTURE, (), 0)
+    while queue.look(WINDOW, looks.append, Priority.OVERDUE, ROOM_PATCHES):
+        pass
+    assert all(queue.look(WINDOW, looks.append, Priority.FALL) for _ in range(3))
+
+
+def test_a_camera_that_is_behind_waits_for_no_look(may_encode):
+    queue, looks = LookQueue(load_model(None).appearance, patience_s=30), []
+    queue.begin(replace(FRAME, late_s=1), PICTURE, (), 0)
+    (soon := threading.Timer(10, may_encode.set)).start()
+    assert queue.look(WINDOW, looks.append, Priority.FALL)
+    soon.cancel()
+    assert looks == []
 
 
 def test_a_look_that_hangs_does_not_keep_its_turn(may_encode):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import chain, count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,8 +11,12 @@ from fallwatch.capture.decoding import read_file
 from fallwatch.capture.frame import Frame
 from fallwatch.capture.hold import held
 from fallwatch.config.camera import Tuning
+from fallwatch.detection.appearance.classification import Classification
 from fallwatch.detection.appearance.encoder import Encoder
+from fallwatch.detection.appearance.looks import Look
+from fallwatch.detection.appearance.places import Places
 from fallwatch.detection.detector import Detector
+from fallwatch.detection.models.classifier import Appearance
 from fallwatch.detection.models.model import load_model
 from tests.support.simulated import detected
 
@@ -133,3 +138,19 @@ def test_once_the_encoder_fails_an_earlier_look_does_not_say_that_someone_on_the
             scores = assessment.scores
     assert not any(each.is_up for each in scores)
     assert max(each.floor for each in scores) > 0.45
+
+
+def test_a_room_is_searched_less_often_while_someone_moves_in_it():
+    def searches(is_busy):
+        queue = SimpleNamespace(look=lambda window, then, *_: then(Look(time_s, picture, window, nobody)) or True)
+        places, found = Places(queue), set()
+        for time_s in range(65):
+            picture = np.full((120, 160), 100, np.float32)
+            picture[40:60, : 20 * (time_s // 10)] = 200
+            places.update(time_s, picture, is_busy)
+            found.add(places._search.time_s)
+        return sorted(found)
+
+    nobody = Classification(-9, Appearance.NOBODY, np.zeros((9, 9), np.float32))
+    assert searches(is_busy=False) == [0, 13, 23, 33, 43, 53, 63]
+    assert searches(is_busy=True) == [0, 31, 61]

@@ -40,7 +40,7 @@ def test_an_upright_room_has_no_fault_and_is_then_left_alone(falls_dir, monkeypa
     views, needed = [], orientation.needed_rotation
     monkeypatch.setattr(orientation, "needed_rotation", lambda view: views.append(view) or needed(view))
     assert set(faults(falls_dir, 0)) == {None}
-    assert len(views) == orientation.VOTES
+    assert len(views) == orientation.UPRIGHT_VOTES
 
 
 def test_a_few_odd_votes_are_no_fault(falls_dir, monkeypatch):

@@ -28,6 +28,7 @@ _BODY_SHARE = 0.6  # of the highest patch's probability
 _SMOOTHING_PATCHES = 0.8
 _HUNG_AFTER_S = 15.0
 _LONGEST_TURN_S = 2.0
+_MOST_LAG_S = 0.5  # to which waiting for looks may bring a camera, before its worker counts as strained
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class Priority(IntEnum):
     """As the number of crops that must have been saved up."""
 
     FALL = 1
+    OVERDUE = 8  # leaves some for a fall, even after a look at the whole room
     PLACE = 14
     SEARCH = 22
     ROUTINE = 30
@@ -123,7 +125,7 @@ class LookQueue:
         self._frame, self._picture, self._ignore = frame, picture, ignore
         self._pixels: Pixels | None = None
         self._allowance = min(self._allowance + CROPS_PER_S * elapsed_s, _MOST_CROPS)
-        self._deadline_s = time.monotonic() + (self._patience_s or 0)
+        self._deadline_s = time.monotonic() + min(self._patience_s or 0, _MOST_LAG_S - frame.lag_s)
         self._hand_over()
 
     def look(self, window: Box, then: Callable[[Look], None], priority: Priority, patches: int = CROP_PATCHES) -> bool:

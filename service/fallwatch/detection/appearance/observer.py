@@ -88,7 +88,7 @@ class AppearanceObserver:
         self.queue.begin(frame, picture, ignore, max(elapsed_s, 0))
         bodies = [(scored, scored.region.body) for scored in scores if scored.region.body]
         self._sightings = {s.region.track: self._sightings.get(s.region.track) or _Sighting() for s, _ in bodies}
-        self._places.update(time_s, picture)
+        self._places.update(time_s, picture, is_busy=any(_is_whole(body) and body.history.stirs for _, body in bodies))
         for scored, body in sorted(bodies, key=lambda pair: -pair[0].fall):
             self._look_if_due(time_s, scored, body)
         weighed = [self._weighed(time_s, scored, body) for scored, body in bodies]
@@ -100,7 +100,7 @@ class AppearanceObserver:
             sighting.stirred_s, sighting.looks_while_still = time_s, 0
         last, age_s = sighting.look, time_s - sighting.look.time_s if sighting.look else math.inf
         is_landing = sighting.floor > 0 and body.history.has_come_down and self._is_new(time_s, sighting, body)
-        is_whole = area(body.mask) >= _LEAST_BODY_PX and len(body.history.recent) >= _LEAST_BUNDLES
+        is_whole = _is_whole(body)
         if log_odds(scored.fall) > (_SUSPECT if is_whole else _LOW) or is_landing:
             priority, is_due = Priority.FALL, not (last and abs(last.floor) > _CLEAR and age_s < _FRESH_S / 2)
         elif log_odds(scored.floor) > _LOW or sighting.low_since_s < time_s or self._places.at(body.mask):
@@ -141,6 +141,10 @@ class AppearanceObserver:
         return replace(
             scored, fall=probability(fall), floor=probability(floor + against - _UNCONFIRMED), is_up=is_up, look=look
         )
+
+
+def _is_whole(body: Body) -> bool:
+    return area(body.mask) >= _LEAST_BODY_PX and len(body.history.recent) >= _LEAST_BUNDLES
 
 
 def _for_a_fall(floor: float, down_for_s: float) -> float:

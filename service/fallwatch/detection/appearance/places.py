@@ -21,8 +21,8 @@ _CHANGED_SHARE = 0.005  # of the picture, which calls for a search
 _UPSET_SHARE = 0.3  # so much changes only with the light, or when the camera is moved
 _DARK, _LIT_BY = 20.0, 10.0  # mean grey levels: in which motion may miss a fall, and beyond twice the darkest
 _STILL_S = 2.0
-_SEARCH_AGAIN_S, _SEARCH_SAME_PLACE_S = 6.0, 90.0
-_LONGEST_WAIT_S = 8.0  # for a look, after which it counts as much as one for a fall
+_SEARCH_AGAIN_S, _SEARCH_WHILE_BUSY_S, _SEARCH_SAME_PLACE_S = 6.0, 30.0, 90.0
+_LONGEST_WAIT_S = 8.0  # for a look, after which only those for a fall go first
 _HIDDEN_S = 300.0
 _CANDIDATES, _LEAST_CANDIDATE = 2, 0.2  # of one search, and the probability of its best patch
 _CANDIDATES_APART_PX = 14
@@ -61,7 +61,7 @@ class Places:
     def search_again(self) -> None:
         self._search, self._darkest = None, math.inf
 
-    def update(self, time_s: float, picture: Image) -> None:
+    def update(self, time_s: float, picture: Image, is_busy: bool) -> None:
         brightness = cv2.mean(picture)[0]
         self._darkest = min(self._darkest, brightness)
         if self._darkest < _DARK and brightness > 2 * self._darkest + _LIT_BY:
@@ -70,7 +70,7 @@ class Places:
             self._search_room(time_s, picture, np.ones(picture.shape, np.bool_), Priority.PLACE)
         elif not 0 <= time_s - self._compared_s < _STILL_S:
             self._bring_back(time_s, picture)
-            self._search_if_changed(time_s, picture, self._search)
+            self._search_if_changed(time_s, picture, self._search, is_busy)
         for place in [place for place in self._places if place.is_due(time_s, picture)]:
             self._look(time_s, place.next_window(), partial(self._judge, place, True), Priority.PLACE, CROP_PATCHES)
 
@@ -85,15 +85,18 @@ class Places:
                 place.add(look, is_check=False)
                 self._places.append(place)
 
-    def _search_if_changed(self, time_s: float, picture: Image, last: Look) -> None:
-        """Only a change that has come to rest counts, and a screen or a restless sleeper only now and then."""
+    def _search_if_changed(self, time_s: float, picture: Image, last: Look, is_busy: bool) -> None:
+        """Only a change that has come to rest counts, and a screen or a restless sleeper only now and then.
+
+        Someone who moves about keeps changing the room, so its search waits a while for them to stop.
+        """
         before, self._compared, self._compared_s = self._compared, picture, time_s
         if before is None or abs(time_s - last.time_s) < _SEARCH_AGAIN_S:
             return
         change = changed(last.picture, picture)
         if any(place.is_unconfirmed and place.checks and place.floor > DOWN for place in self.seen):
             self._search_room(time_s, picture, change, Priority.PLACE)
-        elif change.mean() > _CHANGED_SHARE:
+        elif change.mean() > _CHANGED_SHARE and not (is_busy and abs(time_s - last.time_s) < _SEARCH_WHILE_BUSY_S):
             settled = change & ~dilated(changed(before, picture), 2)
             if np.mean(settled & (np.abs(time_s - self._changed_s) > _SEARCH_SAME_PLACE_S)) > _CHANGED_SHARE:
                 self._search_room(time_s, picture, change, Priority.SEARCH)
@@ -104,7 +107,7 @@ class Places:
 
     def _look(self, time_s: float, window: Box, then: Callable[[Look], None], priority: Priority, patches: int) -> None:
         is_overdue = time_s - self._waiting_since_s > _LONGEST_WAIT_S
-        is_taken = self._queue.look(window, then, Priority.FALL if is_overdue else priority, patches)
+        is_taken = self._queue.look(window, then, Priority.OVERDUE if is_overdue else priority, patches)
         self._waiting_since_s = math.inf if is_taken else min(self._waiting_since_s, time_s)
 
     def _propose(self, change: Mask, look: Look) -> None:

@@ -16,7 +16,7 @@ from fallwatch.protocol.event_types import SystemFault
 from fallwatch.protocol.events import Event, utc_now
 from fallwatch.server.polling import poll
 from fallwatch.server.state import AppState
-from fallwatch.server.store import cameras, workers
+from fallwatch.server.store import workers
 
 SILENT_AFTER_S = 20.0
 _FIRST_CALL_S = 120.0  # for a cold start on a small machine
@@ -33,9 +33,9 @@ async def supervise(state: AppState, api_url: str, token: str) -> None:
     """Starts the first worker at once, and each of the others when it has a camera or the site has asked for it."""
 
     async def start_more() -> None:
-        loads = await state.database.read(cameras.loads)
+        holders = {camera.worker for camera in state.known.stored.rooms.cameras.values()}
         for number, name in enumerate(state.config.local_workers):
-            if name not in state.local_workers and (number == 0 or state.config.workers or loads[name]):
+            if name not in state.local_workers and (number == 0 or state.config.workers or name in holders):
                 state.local_workers.append(name)
                 tasks.create_task(Supervisor(state, name, api_url, token).run())
 

@@ -79,7 +79,7 @@ def has_had_alarms(connection: Connection, camera_id: str) -> bool:
     return bool(connection.scalar(select(own | shared)))
 
 
-def loads(connection: Connection) -> Counter[str]:
+def _loads(connection: Connection) -> Counter[str]:
     """Cameras by worker."""
     return Counter(dict(connection.execute(select(cameras.c.worker, func.count()).group_by(cameras.c.worker)).all()))
 
@@ -177,7 +177,7 @@ def _has_room(connection: Connection, ward: str) -> bool:
 
 
 def _least_busy(connection: Connection, local: Sequence[str]) -> str:
-    return min(local, key=loads(connection).__getitem__) if local else NOBODY
+    return min(local, key=_loads(connection).__getitem__) if local else NOBODY
 
 
 def _read(rows: Result[*tuple[Any, ...]]) -> list[StoredCamera]:

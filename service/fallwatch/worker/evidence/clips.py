@@ -7,7 +7,7 @@ from fallwatch.capture.frame import Pixels, Size
 from fallwatch.config.camera import CameraConfig
 from fallwatch.config.values import Privacy
 from fallwatch.worker.evidence import silhouettes
-from fallwatch.worker.evidence.pictures import jpeg, mp4, picture_of
+from fallwatch.worker.evidence.pictures import even_size, jpeg, mp4, picture_of
 from fallwatch.worker.evidence.pre_roll import TimedPacket, replay
 from fallwatch.worker.evidence.silhouettes import Silhouettes
 
@@ -33,7 +33,8 @@ class Excerpt:
         if self.config.privacy in PIXEL_LEVELS:
             return mp4(self._pictures(first_s, last_s), self.size)
         sketches = [sketch for sketch in self.sketches if first_s <= sketch.time_s <= last_s]
-        return mp4(silhouettes.clip(sketches, self.config.rest, self.size, self.time_s, is_alarm), self.size)
+        size = even_size(self.size[0] // 2, self.size[1] // 2)  # still twice as fine as the silhouettes
+        return mp4(silhouettes.clip(sketches, self.config.rest, size, self.time_s, is_alarm), size)
 
     def still(self) -> bytes | None:
         if self.config.privacy in PIXEL_LEVELS:

@@ -19,8 +19,12 @@ _X264 = {"preset": "veryfast", "crf": "26", "maxrate": "2M", "bufsize": "2M", "t
 
 
 def shown_size(frame: Frame) -> Size:
-    width, height = frame.size_for(AREA_PX)
-    return max(2, width - width % 2), max(2, height - height % 2)  # H.264 takes even sizes
+    return even_size(*frame.size_for(AREA_PX))
+
+
+def even_size(width: int, height: int) -> Size:
+    """H.264 takes no other."""
+    return max(2, width - width % 2), max(2, height - height % 2)
 
 
 def picture_of(frame: Frame, privacy: Privacy, size: Size) -> Pixels:
@@ -43,7 +47,7 @@ def mp4(pictures: Iterable[tuple[float, Pixels]], size: Size) -> bytes | None:
         for time_s, pixels in pictures:
             start_s = time_s if start_s is None else start_s
             if (time_ms := round(1000 * (time_s - start_s))) - last_ms >= _LEAST_STEP_MS:
-                picture = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+                picture = av.VideoFrame.from_ndarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
                 picture.pts, picture.time_base, last_ms = time_ms, _TIME_BASE, time_ms
                 container.mux(stream.encode(picture))
         container.mux(stream.encode())

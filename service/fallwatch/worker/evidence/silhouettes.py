@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fallwatch.capture.frame import Pixels, Size
 from fallwatch.config.camera import Zones
+from fallwatch.detection.motion.arrays import Box
 from fallwatch.detection.rules.assessment import Assessment
 
 Mask = NDArray[np.bool_]
@@ -117,7 +118,7 @@ def clip(
             pixels = ground.copy()
             _paint(pixels, depths, _ALARMED if time_s >= alarm_s else _BODY)
             label = f"{time_s - alarm_s:+.1f} s" + ("  ALARM" if is_alarm and time_s >= alarm_s else "")
-            cv2.putText(pixels, label, (14, 32), cv2.FONT_HERSHEY_SIMPLEX, 0.7, _TEXT, 1, cv2.LINE_AA)
+            cv2.putText(pixels, label, (8, 18), cv2.FONT_HERSHEY_SIMPLEX, 0.45, _TEXT, 1, cv2.LINE_AA)
             yield time_s, pixels
 
 
@@ -134,6 +135,6 @@ def _ground(rest: Zones, size: Size) -> Pixels:
 def _paint(pixels: Pixels, depths: Sequence[Field], colour: tuple[int, int, int], opacity: float = 1) -> None:
     if depths:
         depth = cv2.resize(np.maximum.reduce(depths), pixels.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-        where = depth > -0.5
-        cover = opacity * np.clip(2 * depth[where] + 1, 0, 1)[:, None]
-        pixels[where] = (1 - cover) * pixels[where] + cover * colour
+        if (box := Box.around(depth > -0.5)).width:
+            part, cover = pixels[box.window], opacity * np.clip(2 * depth[box.window] + 1, 0, 1)
+            part[:] = cv2.blendLinear(part, cv2.add(np.zeros_like(part), np.array(colour, float)), 1 - cover, cover)

@@ -13,6 +13,7 @@ from fallwatch.protocol.event_types import SystemFault
 from fallwatch.protocol.events import Event, utc_now
 from fallwatch.protocol.evidence import Features, Footage
 from fallwatch.worker.client import ApiError
+from fallwatch.worker.priority import lower_priority
 from fallwatch.worker.spool import Spool
 
 MOST_WAITING = 192  # the three pieces of each of 64 alarms
@@ -56,6 +57,7 @@ class EvidenceUploader:
             self._lose("too much of it is waiting")
 
     def _work(self) -> None:
+        lower_priority()
         while True:
             piece = self._waiting.get()
             try:

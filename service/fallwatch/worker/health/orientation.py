@@ -9,17 +9,19 @@ from fallwatch.config.camera import Rotation
 from fallwatch.detection.motion.arrays import Box, area
 from fallwatch.detection.motion.observation import Bundle
 from fallwatch.detection.orientation import advice_for, needed_rotation, view_of
+from fallwatch.worker.priority import lower_priority
 
 VOTES, MAJORITY = 6, 5
+UPRIGHT_VOTES = 2  # most cameras hang right, and each vote costs four looks
 LOOK_EVERY_S, ONCE_SETTLED_S = 10.0, 600.0
 _LEAST_BODY_SHARE = 0.01  # of the picture
 _LATEST_S = 0.2  # a camera that is further behind needs all of its time for falls
 
-_LOOKS = ThreadPoolExecutor(1, "orientation")  # for all cameras, so that none waits and together they take little
+_LOOKS = ThreadPoolExecutor(1, "orientation", lower_priority)  # one for all cameras, so that they take little
 
 
 class OrientationMonitor:
-    """It looks at whoever moves: often until it has its votes or after one that differs, and else seldom."""
+    """It looks at whoever moves: often until its votes agree or after one that differs, and else seldom."""
 
     def __init__(self) -> None:
         self.fault: str | None = None
@@ -41,7 +43,8 @@ class OrientationMonitor:
         if needed is not None and count >= MAJORITY:
             told = f"people appear {advice_for(needed, frame.rotate)}, or next to no fall is found"
             self.fault = told if needed else None
-        if len(self._votes) == VOTES and vote in (needed, None):
+        is_upright = count == len(self._votes) >= UPRIGHT_VOTES and needed is Rotation.NONE
+        if is_upright or (len(self._votes) == VOTES and vote in (needed, None)):
             self._due_s = frame.time_s + ONCE_SETTLED_S
 
 
