@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,10 +30,11 @@ def serve(
     settings = load_config(config, listen=listen, data_dir=data_dir)
     if demo:
         settings = settings.with_demo_room()
-    _check_local_sources(settings)
-
     limit_footprint()
-    from fallwatch.server.main import run_service
+    with ThreadPoolExecutor(1) as beside:  # each takes a second, in which no room is watched
+        check = beside.submit(_check_local_sources, settings)
+        from fallwatch.server.main import run_service
+    check.result()
 
     start_logging()
     run_service(settings)

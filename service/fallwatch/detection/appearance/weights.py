@@ -57,6 +57,7 @@ def _from_hub(local_files_only: bool = False, force_download: bool = False) -> P
         ) from None
 
 
+@cache
 def _checked(file: Path) -> Path:
     try:
         with file.open("rb") as opened:

@@ -48,7 +48,7 @@ class Sender:
 
     async def run(self) -> None:
         async with self._tasks:
-            await poll(self.match_queues, self._known.changed, self._database.peers.poll_s)
+            await poll(self.match_queues, self._feed.changed, self._database.peers.poll_s)
 
     async def test(self, channel_id: str) -> Failure | None:
         """One attempt, to this receiver alone. The event is not kept."""
