@@ -13,7 +13,7 @@ from fallwatch.server.store.backup import retention
 from fallwatch.server.store.database import Database
 from fallwatch.server.store.privacy import log, record_retention
 
-_EVERY_S = 10.0
+_EVERY_S = 30.0
 
 
 async def run_housekeeping(database: Database, config: Config) -> NoReturn:

@@ -29,7 +29,7 @@ class Stations:
         return is_here or time.monotonic() - heard_at_s < _BELIEVED_FOR_S
 
     async def run(self) -> NoReturn:
-        await poll(self._tell, WakeUpSignal(), _TELL_EVERY_S)
+        await poll(self._tell, WakeUpSignal(), max(_TELL_EVERY_S, self._peers.poll_s))
 
     async def _tell(self) -> None:
         scopes = [heard() for heard in self.here.values()]

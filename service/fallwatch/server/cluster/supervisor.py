@@ -81,11 +81,11 @@ class Supervisor:
             await _stop(process)
 
     async def _watch(self, process: Process) -> str:
-        """Silence is counted in waits of a second, of which a pause of this process is only one."""
-        last_heard_s, silent_s = None, 0
-        while (status := await _exit_status(process, 1)) is None:
+        """Silence is counted in short waits, of which a pause of this process is only one."""
+        last_heard_s, silent_s, wait_s = None, 0.0, SILENT_AFTER_S / 10
+        while (status := await _exit_status(process, wait_s)) is None:
             heard_at_s = self._state.heard_at_s.get(self._name)
-            last_heard_s, silent_s = heard_at_s, silent_s + 1 if heard_at_s == last_heard_s else 0
+            last_heard_s, silent_s = heard_at_s, silent_s + wait_s if heard_at_s == last_heard_s else 0
             if silent_s >= (_FIRST_CALL_S if heard_at_s is None else SILENT_AFTER_S):
                 with suppress(ProcessLookupError):
                     process.kill()

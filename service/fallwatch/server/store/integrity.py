@@ -23,6 +23,7 @@ from fallwatch.util.errors import FallwatchError
 
 _MARK = "in-use"
 _ADVICE = "bring back its latest backup with `fallwatch restore FILE.zip`"
+_POLL_S = 4.0
 _CHECK_EVERY_S = 86400
 _CHECK_DAMAGED_EVERY_S = 60
 
@@ -77,7 +78,7 @@ class Integrity:
                 with suppress(SQLAlchemyError):
                     self.is_damaged = not await self._check()
                 checked_at_s = time.monotonic()
-            await asyncio.sleep(1)
+            await asyncio.sleep(_POLL_S)
 
     async def _check(self) -> bool:
         """It may take minutes, so a stop interrupts it."""
