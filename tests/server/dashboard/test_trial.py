@@ -58,6 +58,7 @@ def test_staged_falls_are_kept_apart_and_a_missed_one_calls_for_a_change(service
 def test_a_trials_alarms_are_reviewed_with_one_key_each(service, screen_of, add_watched_room):
     rooms = [on_trial(service, add_watched_room(f"Room 8{number}", ward="Trial")) for number in range(3)]
     alarms = [service.fall(room) for room in rooms]
+    service.post(f"/alarms/{service.fall(add_watched_room('Live', ward='Trial'))}/acknowledge")
     screen = screen_of("Cleo", "/insights/performance?ward=Trial")
     assert screen.barriers() == []
     screen.follow("Review 3 alarms")

@@ -10,8 +10,8 @@ import pytest
 from fallwatch.config.channels import channel_config
 from fallwatch.config.site import Config
 from fallwatch.protocol.events import Envelope
-from fallwatch.server.delivery.channels.ascii import printable_ascii
 from fallwatch.server.delivery.channels.espa import Espa, line, station
+from fallwatch.server.delivery.channels.short_text import printable_ascii
 from fallwatch.server.store.database import open_database
 from fallwatch.server.store.peers import Peers
 from tests.support.panel import Panel

@@ -8,8 +8,7 @@ from fallwatch.config.channels import HttpConfig, templates
 from fallwatch.protocol.event_types import AlarmUpdate
 from fallwatch.protocol.events import Envelope
 from fallwatch.server.delivery.channels import wording
-from fallwatch.server.delivery.channels.ascii import printable_ascii
-from fallwatch.server.delivery.channels.short_text import short_text
+from fallwatch.server.delivery.channels.short_text import printable_ascii, short_text
 from fallwatch.server.delivery.channels.transport import ChannelContext, Failure, SingleRecipient
 from fallwatch.server.delivery.channels.webhook import exchange
 

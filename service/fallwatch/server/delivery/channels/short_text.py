@@ -1,11 +1,16 @@
 """An event in the few words that a pager or a handset shows."""
 
+import unicodedata
 from functools import partial
 
-from fallwatch.config.values import Language
+from anyascii import anyascii
+
+from fallwatch.config.values import Language, printable
 from fallwatch.protocol.event_types import AlarmState, AlarmUpdate, EventType
 from fallwatch.protocol.events import Envelope
 from fallwatch.server.languages import translate
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 
 
 def short_text(envelope: Envelope, language: Language) -> str:
@@ -27,3 +32,9 @@ def short_text(envelope: Envelope, language: Language) -> str:
     mark = _("DRILL") if data.drill else _("TEST") if data.test else None
     text = ": ".join(filter(None, (place, mark, ", ".join(filter(None, (*news, *details))))))
     return " ".join((f"{text} ({data.ward})" if data.ward else text).split())
+
+
+def printable_ascii(text: str) -> str:
+    """One line in 7 bits, without the control characters that would end a record or a header."""
+    plain = anyascii(unicodedata.normalize("NFC", text).translate(_UMLAUTS))
+    return " ".join(printable(plain).split())

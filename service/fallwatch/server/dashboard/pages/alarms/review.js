@@ -14,11 +14,16 @@ import { evidence } from "./evidence.js";
 
 const MOST_AT_ONCE = 1000;
 
+/**
+ * @param {string} [camera]
+ * @returns {Promise<Alarm[]>}
+ */
+export const awaitingReview = (camera) =>
+  items("/alarms", { trial: true, test: false, state: ["open", "acknowledged"], camera, limit: MOST_AT_ONCE });
+
 /** @param {Visit} visit */
 export async function review({ query, signal }) {
-  const wanted = { trial: true, test: false, state: ["open", "acknowledged"], camera: query.camera };
-  /** @type {[Alarm[], unknown]} */
-  const [newestFirst] = await Promise.all([items("/alarms", { ...wanted, limit: MOST_AT_ONCE }), currentBoard()]);
+  const [newestFirst] = await Promise.all([awaitingReview(query.camera), currentBoard()]);
   const view = card();
   /** @type {Alarm | undefined} */
   let last;

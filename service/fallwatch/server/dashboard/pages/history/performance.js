@@ -11,6 +11,7 @@ import { siteZone } from "../../kit/timezone.js";
 import { card, empty, heading, hint, link } from "../../kit/widgets.js";
 import { ROOM_STATES, stateBadge } from "../../kit/words.js";
 import { printButton } from "../alarms/record.js";
+import { awaitingReview } from "../alarms/review.js";
 import { alarmMaps } from "./alarm-maps.js";
 import { filtered, toQuery } from "./filters.js";
 import { insightTabs } from "./insights.js";
@@ -82,15 +83,16 @@ export async function performance(visit) {
     visit,
     async (choice) => {
       const wanted = toQuery({ ...choice, type: "people" });
-      /** @type {[{ since: string, until: string, total: Figures, rooms: RoomFigures[] }, Statistics]} */
-      const [{ since, until, total, rooms }, { days }] = await Promise.all([
+      /** @type {[{ since: string, until: string, total: Figures, rooms: RoomFigures[] }, Statistics, unknown[]]} */
+      const [{ since, until, total, rooms }, { days }, unreviewed] = await Promise.all([
         get("/performance", wanted),
         get("/statistics", { ...wanted, trial: [true, false], missed: false, timezone: await siteZone() }),
+        awaitingReview(),
       ]);
       if (!rooms.length) return card(null, empty(t("No room to report on.")));
       const period = hint(t("{start} to {end}", { start: dateAndTime(since), end: dateAndTime(until) }));
       const details = [alarmMaps(rooms), shadowReport(rooms), charts(days, rooms)];
-      return [period, totals(total), card(t("Rooms"), roomTable(rooms)), details];
+      return [period, totals(total, unreviewed.length), card(t("Rooms"), roomTable(rooms)), details];
     },
     ["days", "from", "to", "ward", "camera"],
   );
@@ -98,8 +100,11 @@ export async function performance(visit) {
   return [insightTabs(), heading(t("Performance"), lead, printButton()), view];
 }
 
-/** @param {Figures} total */
-function totals(total) {
+/**
+ * @param {Figures} total
+ * @param {number} unreviewed
+ */
+function totals(total, unreviewed) {
   const shown = [
     [t("Hours watched"), number(total.watched_hours)],
     [t("Falls caught"), total.caught],
@@ -107,7 +112,7 @@ function totals(total) {
     [t("False alarms in 24 hours"), rate(total)],
     [t("Median response"), duration(total.median_response_s)],
   ];
-  const toReview = tn(total.unresolved, "Review {n} alarm", "Review {n} alarms");
+  const toReview = tn(unreviewed, "Review {n} alarm", "Review {n} alarms");
   return [
     h(
       "dl.totals",
@@ -118,7 +123,7 @@ function totals(total) {
         "False alarms are per room. The true rate very likely lies in the range. A missed fall counts only if staff recorded it.",
       ),
     ),
-    total.unresolved > 0 && h("div", link(toReview, "#/review", "primary")),
+    unreviewed > 0 && h("div", link(toReview, "#/review", "primary")),
   ];
 }
 

@@ -4,10 +4,9 @@ import asyncio
 
 from fallwatch.config.channels import EspaConfig
 from fallwatch.protocol.events import Envelope
-from fallwatch.server.delivery.channels.ascii import printable_ascii
 from fallwatch.server.delivery.channels.espa.line import Line, LineSettings
 from fallwatch.server.delivery.channels.espa.station import Record, call_block
-from fallwatch.server.delivery.channels.short_text import short_text
+from fallwatch.server.delivery.channels.short_text import printable_ascii, short_text
 from fallwatch.server.delivery.channels.transport import ChannelContext, Failure, ReportStatus, SingleRecipient
 from fallwatch.server.polling import wait_at_most
 
