@@ -4,6 +4,7 @@ import base64
 import random
 import signal
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -22,6 +23,7 @@ from tests.support.mjpeg import answering, jpegs, mjpeg_camera, streaming
 from tests.support.relay import relay, restamped
 from tests.support.rtsp import H264, H265, PASSWORD, USERNAME, RtspServer, free_port
 from tests.support.simulated import detected
+from tests.support.waiting import wait_for
 
 
 def opened(url, options=DEFAULT_SOURCE_OPTIONS, **limits):
@@ -158,17 +160,22 @@ def test_a_server_that_goes_silent_or_is_killed_is_noticed(program, clip, tmp_pa
             server.process.send_signal(signal.SIGCONT)
 
 
-def test_a_server_that_sends_reports_but_no_more_pictures_is_noticed(server, impatient, monkeypatch):
+def test_a_server_that_sends_reports_but_no_more_pictures_is_noticed_and_keeps_one_session_at_most(
+    server, impatient, monkeypatch
+):
     monkeypatch.setattr(streams, "_NEXT_PACKET_S", 2)
-    has_stopped, sender_report = False, b"\x80\xc8\x00\x06" + bytes(24)
-    with (
-        relay(server.port, lambda packet: sender_report if has_stopped else packet) as port,
-        opened(f"rtsp://127.0.0.1:{port}/room") as frames,
-    ):
-        next(frames)
-        has_stopped = True
-        with pytest.raises(CaptureError, match="no answer"):
-            list(frames)
+    has_stopped, sender_report, others = set(), b"\x80\xc8\x00\x06" + bytes(24), set(threading.enumerate())
+    port = free_port()
+    for attempt in range(3):
+        with (
+            relay(server.port, lambda sent, it=attempt: sender_report if it in has_stopped else sent, on_port=port),
+            opened(f"rtsp://127.0.0.1:{port}/room") as frames,
+        ):
+            next(frames)
+            has_stopped.add(attempt)
+            with pytest.raises(CaptureError, match="no answer"):
+                list(frames)
+    wait_for(lambda: sum(each.name == "reader" for each in set(threading.enumerate()) - others) <= 1)
 
 
 def test_an_http_camera_that_goes_silent_is_noticed(clip, impatient):

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def relay(port, tamper=lambda packet: packet, rename=None):
+def relay(port, tamper=lambda packet: packet, rename=None, on_port=0):
     """Yields its port, for one connection. `tamper` changes an RTP packet, or loses it by returning None.
 
     `rename` is a pair of texts of one length: the reader's, and the server's.
@@ -27,7 +27,7 @@ def relay(port, tamper=lambda packet: packet, rename=None):
                     reader.sendall(_packet(answers, tamper) if first == b"$" else _text(first, answers, theirs, ours))
             reader.shutdown(socket.SHUT_RDWR)
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", on_port)) as listener:
         threading.Thread(target=answer, daemon=True).start()
         yield listener.getsockname()[1]
 

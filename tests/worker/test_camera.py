@@ -293,9 +293,9 @@ def test_a_recording_that_cannot_be_read_in_real_time_is_late(tmp_path, monkeypa
         assert list(islice(frames, 6))[-1].late_s > 0.5
 
 
-def test_a_worker_starts_many_cameras_a_few_at_a_time_and_says_why_the_others_wait(tmp_path, monkeypatch):
+def test_a_worker_starts_many_cameras_a_few_at_a_time_and_calls_none_offline_for_waiting(tmp_path, monkeypatch):
     monkeypatch.setattr(Camera, "_read", lambda camera, _: started.add(camera) or camera._stopping.wait())
-    monkeypatch.setattr(camera_health, "BLIND_AFTER_S", 0)
+    monkeypatch.setattr(camera_health, "BLIND_AFTER_S", 3)
     model, started = constant_model(0), set()
     cameras = {f"room-{number}": CameraConfig(source="clip.mp4") for number in range(20)}
     link = SimpleNamespace(
@@ -306,7 +306,8 @@ def test_a_worker_starts_many_cameras_a_few_at_a_time_and_says_why_the_others_wa
     worker = Worker("annex", "x", 0, link, Spool("annex", tmp_path / "spool", link.report))
 
     def waiting():
-        return [each for each in worker._cameras.values() if health(each).reason == camera_health.AWAITS_TURN]
+        """The others never get a picture, so they go offline."""
+        return [each for each in worker._cameras.values() if health(each) is None]
 
     try:
         wait_for(lambda: worker.beat() or worker._cameras)

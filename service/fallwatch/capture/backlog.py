@@ -28,7 +28,8 @@ def arrivals(
 ) -> Generator[Arrival[Item]]:
     """Raises what `items` raises, in its turn. Closing waits until `items` is closed, and its device free.
 
-    It raises `queue.Empty` if the first item or a next one takes longer than that, and leaves `items` to end by itself.
+    With `first_s` and `next_s`, it waits no longer than that for an item, or to close. It then raises `queue.Empty` or
+    returns, and leaves `items` to end by itself.
     """
     reader = _Reader(items, size_of)
     reader.start()

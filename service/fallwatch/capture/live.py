@@ -36,10 +36,7 @@ def watch(
     """
     match address.scheme:
         case "rtsp" | "rtsps" | "http" | "https":
-            if address.scheme.startswith("rtsp"):
-                packets = rtsp_packets(address, options, lambda: viewer is not None and viewer.is_idle)
-            else:
-                packets = mjpeg_packets(address, options)
+            packets = (rtsp_packets if address.scheme.startswith("rtsp") else mjpeg_packets)(address, options)
             return laid_out(decoded(str(address), packets, options, viewer, on_connected, first_picture_s), options)
         case "usb":
             return laid_out(_buffered(read_usb(address, options)), options)

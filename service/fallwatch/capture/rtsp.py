@@ -4,9 +4,9 @@ import errno
 import re
 import socket
 import ssl
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import ExitStack, suppress
-from time import monotonic, sleep
+from time import monotonic
 from urllib.parse import urlsplit
 
 import av
@@ -16,7 +16,7 @@ from fallwatch.capture.decoding import video_of
 from fallwatch.capture.errors import MOST_PIXELS, TIMEOUT_S, CaptureError
 from fallwatch.capture.streams import StreamPacket
 from fallwatch.config.address import Address
-from fallwatch.config.camera import RtspTransport, SourceOptions
+from fallwatch.config.camera import SourceOptions
 
 _OPTIONS = {
     # With no protocol for files, neither an address nor a redirect or a description from its server can read one.
@@ -28,8 +28,6 @@ _OPTIONS = {
     "analyzeduration": "1",
     "fpsprobesize": "0",
 }
-_BATCH_S = 0.25
-_DRAINED_S = 0.005  # a read that took longer found the socket empty
 _PORTS = {"rtsp": 554, "rtsps": 322}
 _HEAD_BYTES = 8192
 _CHALLENGE = re.compile(rb"^WWW-Authenticate:\s*Digest.*", re.IGNORECASE | re.MULTILINE)
@@ -50,33 +48,30 @@ _REASONS: dict[type[Exception], str] = {
 }
 
 
-def rtsp_packets(
-    address: Address, options: SourceOptions, is_idle: Callable[[], bool] = lambda: False
-) -> Generator[StreamPacket]:
-    """While nobody waits for them, packets gather in a TCP socket for a moment, so that it wakes less often."""
-    ffmpeg_options = _OPTIONS | {"rtsp_transport": options.transport.value} | _trust(address, options)
-    # PyAV's own time-out takes the GIL at every read from the socket, which makes a packet cost four times as much.
-    ffmpeg_options["timeout"] = str(round(TIMEOUT_S * 1e6))
+def rtsp_packets(address: Address, options: SourceOptions) -> Generator[StreamPacket]:
+    """PyAV's time-out takes the GIL at every read from the socket, which makes a packet cost four times as much.
+
+    So FFmpeg's own is used, except for a source that has been seen to stall with its socket still busy.
+    """
+    ffmpeg_options = _OPTIONS | {"rtsp_transport": options.transport.value, "timeout": str(round(TIMEOUT_S * 1e6))}
     last_s = monotonic()
     try:
         with av.open(
             address.reveal(),
             "r",
             "rtsp",
-            container_options=ffmpeg_options,
-            timeout=(TIMEOUT_S, None),
+            container_options=ffmpeg_options | _trust(address, options),
+            timeout=(TIMEOUT_S, TIMEOUT_S if str(address) in streams.stalled else None),
             metadata_errors="replace",
         ) as container:
             stream = video_of(container, str(address))
             codec, tick_s, last_s = stream.codec_context, float(stream.time_base or 0), monotonic()
             for packet in container.demux():
                 # After a time-out FFmpeg hands out the packet that it held back, and would then wait all over again.
-                if (waited_s := monotonic() - last_s) >= TIMEOUT_S:
+                if monotonic() - last_s >= TIMEOUT_S:
                     raise CaptureError(f"{address}: {streams.SILENT}")
                 if packet.stream_index == stream.index and packet.size:
                     yield StreamPacket(packet, codec, tick_s)
-                    if waited_s > _DRAINED_S and options.transport is RtspTransport.TCP and is_idle():
-                        sleep(_BATCH_S)
                     last_s = monotonic()
     except av.FFmpegError as error:
         # PyAV's own message quotes the URL with its password, so neither it nor the exception is passed on.

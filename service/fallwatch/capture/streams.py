@@ -31,6 +31,8 @@ UNTRUSTED = "its certificate is not trusted; for a camera's self-signed one, set
 SILENT = f"no answer for {TIMEOUT_S:g} s"
 ENDED = "the stream ended"
 
+stalled: set[str] = set()  # sources that have left a reader waiting, which only they can end; none may leave another
+
 
 def failure(address: Address, reason: str) -> CaptureError:
     return (LoginRefused if reason in (WRONG_LOGIN, FORBIDDEN) else CaptureError)(f"{address}: {reason}")
@@ -79,4 +81,5 @@ def _arrivals(name: str, packets: Generator[StreamPacket], first_s: float) -> Ge
     try:
         yield from arrivals(packets, lambda sent: sent.packet.size, first_s, _NEXT_PACKET_S)
     except Empty:
+        stalled.add(name)
         raise CaptureError(f"{name}: {SILENT}") from None

@@ -37,7 +37,7 @@ HUNG_AFTER_S = 20
 _JOB = "watchdog"
 _MOVES_AT_ONCE = 16  # in one transaction, for which a fall must wait
 _LONGEST_PASS_S = 1.0
-_QUIET_POLL_S = 2.0  # while every camera is online, no alarm rings and nothing needs doing
+_QUIET_POLL_S = 1.5  # while every camera is online, no alarm rings and nothing needs doing
 _TOO_OLD = "is too old for the active model, and runs an earlier or a weaker one; upgrade the worker"
 
 

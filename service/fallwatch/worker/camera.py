@@ -145,10 +145,9 @@ class Camera:
         timeline = _Timeline()
         while not self._stopping.is_set():
             if self.is_paused or (monotonic() < self._login_at_s and not self._must_reconnect):
-                self.health.disconnected(monotonic(), self.is_paused)
+                self.health.paused(monotonic())
                 self._stopping.wait(_POLL_S)
                 continue
-            self.health.disconnected(monotonic())
             try:
                 self._read(timeline)
             except LoginRefused as error:

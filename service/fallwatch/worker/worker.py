@@ -26,7 +26,7 @@ from fallwatch.worker.spool import Spool
 STARTED_AT_ONCE, STARTED_A_BEAT = 16, 3  # cameras
 _CAMERAS_STOP_S = 6.0  # a silent camera lets go after the decoder's time-out
 _LAST_EVENTS_S = 2.0
-_HAND_OVER_S = 10.0
+_HAND_OVER_S = 20.0
 _HUNG_AFTER_S = 30.0  # without a round of the main loop
 _CONNECTED_FOR_S = 10.0  # after an answer, as long as the API trusts a heartbeat
 _OFFERS = 3  # heartbeats, by the last of which the API has found takers if there are any

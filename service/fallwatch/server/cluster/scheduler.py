@@ -12,7 +12,7 @@ from fallwatch.server.cluster.liveness import WorkerLiveness
 from fallwatch.server.store.cameras import NOBODY, StoredCamera
 
 WARM_AFTER_FRAMES = 30  # until then a successor's detector could miss a fall that has begun
-LONGEST_HAND_OVER_S = 20.0
+LONGEST_HAND_OVER_S = 30.0
 PASSED_OVER_FOR_S = 600.0
 _UNEVEN_BY = 0.1  # of a worker's capacity, even after the move
 _MOST_AT_ONCE = 256

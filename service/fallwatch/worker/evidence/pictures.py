@@ -47,7 +47,8 @@ def mp4(pictures: Iterable[tuple[float, Pixels]], size: Size) -> bytes | None:
         for time_s, pixels in pictures:
             start_s = time_s if start_s is None else start_s
             if (time_ms := round(1000 * (time_s - start_s))) - last_ms >= _LEAST_STEP_MS:
-                picture = av.VideoFrame.from_ndarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
+                planes = cast(Pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420))  # far quicker than FFmpeg's own
+                picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
                 picture.pts, picture.time_base, last_ms = time_ms, _TIME_BASE, time_ms
                 container.mux(stream.encode(picture))
         container.mux(stream.encode())

@@ -10,7 +10,6 @@ DEGRADED_FOR_S = 10.0  # after the latest lost frame
 UNBROKEN_FOR_S = 3.0  # what it takes to see a fall, after the detector has started afresh or missed a stretch
 SHED = "its worker is overloaded, and has given it up so that other rooms stay watched"
 AWAITS_KEYFRAME = "it is connected, and waits for a first keyframe; if this lasts, shorten its keyframe interval"
-AWAITS_TURN = "its worker starts a few cameras a second, and has not come to it yet"
 STUCK_AFTER_S = 20.0  # longer than any time-out of a source that has been sending pictures
 STUCK_CONNECTING_AFTER_S = 60.0  # which may take a name's look-up, that nothing can interrupt, and then a keyframe
 _HARMLESS_LOSS = 5  # frames in a row, which the detector bridges
@@ -26,8 +25,7 @@ class CameraHealth:
         self.orientation_fault: str | None = None
         self.has_lost_depth = False
         self.encoder_fault: str | None = None  # set by the worker
-        self._is_connected = False
-        self._awaited: str | None = None  # what it waits for, before its first picture
+        self._is_connected = self._awaits_keyframe = False
         self._read_at_s = self._watched_at_s = now_s
         self._has_scored = False
         self._crashes_in_a_row = 0  # since it last scored something that moves
@@ -53,10 +51,16 @@ class CameraHealth:
 
     def connected(self, now_s: float) -> None:
         """Data comes, so the last failure is over. The room is not watched yet."""
-        self._read_at_s, self._awaited, self._failure = now_s, AWAITS_KEYFRAME, None
+        self._read_at_s, self._awaits_keyframe, self._failure = now_s, True, None
 
-    def disconnected(self, now_s: float, is_paused: bool = False) -> None:
-        self._read_at_s, self._is_connected, self._awaited = now_s, False, AWAITS_TURN if is_paused else None
+    def disconnected(self, now_s: float) -> None:
+        self._read_at_s, self._is_connected, self._awaits_keyframe = now_s, False, False
+
+    def paused(self, now_s: float) -> None:
+        """One that awaits its turn to start has not failed. The server allows only so long for a first report."""
+        self.disconnected(now_s)
+        if not self._has_scored:
+            self._watched_at_s = now_s
 
     def connection_failed(self, now_s: float, reason: str) -> None:
         self._failure, self._watched_at_s = reason[:_LONGEST_REASON], -math.inf
@@ -79,7 +83,7 @@ class CameraHealth:
             self._watched_at_s, self._has_scored = now_s, True
             if has_regions:
                 self._crashes_in_a_row = 0
-        self._failure = self._awaited = None
+        self._failure, self._awaits_keyframe = None, False
 
     def model_changed(self) -> None:
         self._crashes_in_a_row = 0
@@ -145,4 +149,4 @@ class CameraHealth:
             return "the detector keeps failing; see the worker's log"
         if now_s - self._dropped_at_s < DEGRADED_FOR_S:
             return "analysis cannot keep up, and too many frames are dropped to see a fall"
-        return self._awaited or f"no picture was analysed for {BLIND_AFTER_S:g} s"
+        return AWAITS_KEYFRAME if self._awaits_keyframe else f"no picture was analysed for {BLIND_AFTER_S:g} s"
