@@ -91,7 +91,7 @@ def test_a_fall_that_keeps_being_missed_is_learnt(default, clips, movements):
 
 def test_it_refuses_too_few_alarms_and_counts_no_missed_fall_that_may_be_another_alarms_movement(default, movements):
     own = alarms(movements[0], 11) + alarms(movements[1], 12, "fall", missed=True)
-    with pytest.raises(FallwatchError, match=r"there are 11 and 1$"):
+    with pytest.raises(FallwatchError, match=r"\(there are 11\).*\(there are 1\)$"):
         adapt(default, own, "home")
     with pytest.raises(FallwatchError, match="method fall"):
         adapt(constant_model(0), own, "home")

@@ -17,14 +17,14 @@ CONFIG = CameraConfig(source="rtsp://camera.invalid")
 def compare(monkeypatch):
     """Gives the seconds at which each model rings, and what is reported of 200 s as (active, shadow)."""
 
-    def run(active=(), own=(), late=(), down=(), crashes=()):
-        def alarms(frame, times_s):
-            return [Detection(EventType.FALL_DETECTED, frame.time_s, 1, np.empty(0))] * (frame.time_s in times_s)
+    def run(active=(), own=(), late=(), down=(), crashes=(), own_type=EventType.FALL_DETECTED):
+        def alarms(frame, times_s, type=EventType.FALL_DETECTED):
+            return [Detection(type, frame.time_s, 1, np.empty(0))] * (frame.time_s in times_s)
 
         def feed(_, frame):
             assert frame.time_s not in crashes
             run.fed.append(frame.time_s)
-            return alarms(frame, own)
+            return alarms(frame, own, own_type)
 
         monkeypatch.setattr(Detector, "feed", feed)
         events, run.fed = [], []
@@ -52,4 +52,9 @@ def test_it_gives_way_and_reports_nothing_that_it_did_not_watch_throughout(compa
 
 
 def test_a_fall_that_it_finds_only_as_someone_who_stays_down_counts_as_lost_once(compare):
-    assert compare(active=[10], own=[30], down=range(10, 100)) == [(True, False)]
+    assert compare(active=[10], own=[30], down=range(10, 100), own_type=EventType.PERSON_DOWN) == [(True, False)]
+
+
+def test_every_fall_is_compared_although_nobody_was_seen_to_get_up_from_the_last(compare, monkeypatch):
+    monkeypatch.setattr(Detector, "someone_is_down", True)
+    assert compare(active=[10, 60], own=[11, 120], down=range(200)) == [(True, True), (True, False), (False, True)]

@@ -1,6 +1,8 @@
 """The `fallwatch` command."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 from pydantic import ValidationError
@@ -25,7 +27,6 @@ from fallwatch.util.errors import FallwatchError, explain
 
 # A pretty traceback could print local variables, and with them a password.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.info.help = "Watch cameras, and tell staff when someone falls."
 for command in (
     serve.serve,
     worker.worker,
@@ -42,6 +43,19 @@ for command in (
     backup.backup,
 ):
     app.command()(command)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(version("fallwatch"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Watch cameras, and tell staff when someone falls."""
 
 
 def main() -> None:

@@ -46,8 +46,9 @@ def adapt(model: Model, alarms: Sequence[SiteAlarm], name: str) -> tuple[Model, 
     whole = _by_kind(alarms)
     if len(whole.false) < LEAST_FALSE_ALARMS and len(whole.missed) < LEAST_MISSED_FALLS:
         raise FallwatchError(
-            f"too few alarms to learn from: it takes {LEAST_FALSE_ALARMS} false fall alarms or {LEAST_MISSED_FALLS} "
-            f"missed falls with their features, and there are {len(whole.false)} and {len(whole.missed)}"
+            f"too few alarms to learn from: it takes {LEAST_FALSE_ALARMS} fall alarms that were resolved as false "
+            f"(there are {len(whole.false)}), or {LEAST_MISSED_FALLS} missed falls that were recorded in time "
+            f"(there are {len(whole.missed)})"
         )
     earlier, later = (_Kinds(*half) for half in zip(*map(_split, whole), strict=True))
     trial = _learn(model, earlier, whole)

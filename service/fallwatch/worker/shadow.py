@@ -10,7 +10,7 @@ from fallwatch.capture.frame import Frame
 from fallwatch.config.camera import CameraConfig
 from fallwatch.detection.detector import Detection, Detector
 from fallwatch.detection.models.model import Model
-from fallwatch.protocol.event_types import ShadowCompared
+from fallwatch.protocol.event_types import EventType, ShadowCompared
 from fallwatch.protocol.events import Event, utc_now
 
 GIVES_WAY_AT_LAG_S = 0.4  # before the worker would give up any camera
@@ -67,9 +67,8 @@ class Shadow:
             else:
                 self._frames_seen += 1 + frame.skipped
                 active_rings, rings = _rings(active), _rings(own)
-                # Whoever rings for someone whom the other has found already is late, and that has been reported.
-                is_news = (active_rings and (rings or not detector.someone_is_down)) or (rings and not is_known_down)
-                self._compare(frame, config, active_rings, rings, is_news)
+                is_news = _is_news(active, bool(detector.someone_is_down)) or _is_news(own, is_known_down)
+                self._compare(frame, config, active_rings, rings, is_news or (active_rings and rings))
 
     def _pause(self, frame: Frame) -> None:
         self._running, self._episode, self._starts_s = None, None, frame.time_s + PAUSE_S
@@ -99,3 +98,8 @@ class Shadow:
 
 def _rings(detections: Sequence[Detection]) -> bool:
     return any(detection.type.traits.raises_alarm for detection in detections)
+
+
+def _is_news(detections: Sequence[Detection], other_knows: bool) -> bool:
+    """A fall always is. To find someone down whom the other has found is only late, which has been reported."""
+    return any(each.type is EventType.FALL_DETECTED for each in detections) or (_rings(detections) and not other_knows)

@@ -105,6 +105,7 @@ def test_a_list_is_corrected_previewed_and_imported_from_one_file(service, scree
     expect(screen.button("Import")).to_have_count(0)
     choose("Est", "rtsp://")
     screen.sees("ignored: floor")
+    screen.sees("are new, so check their spelling: Est.")
     file.unlink()
     screen.press("Import")
     screen.sees("Added 2 cameras")

@@ -40,6 +40,9 @@ def test_staged_falls_are_kept_apart_and_a_missed_one_calls_for_a_change(service
     room = on_trial(service, add_watched_room("Room 72"))
     screen = screen_of("Ada", f"/setup/cameras/{room}/staged")
     screen.main.locator(".card", has_text="Beside the bed").get_by_role("button", name="Start").click()
+    screen.follow("Insights")
+    screen.sees("A staged fall is under way.")
+    screen.press("Stay")
     screen.press("I am up again")
     screen.sees("Missed")
     # A real fall comes seconds after Start. This one could come sooner than the request takes.
@@ -51,6 +54,8 @@ def test_staged_falls_are_kept_apart_and_a_missed_one_calls_for_a_change(service
     assert screen.barriers() == []
     screen.open(f"/insights/performance?camera={room}")
     screen.sees("It missed a staged fall")
+    screen.sees("Staged falls: 1 of 2 caught")
+    screen.sees("Missed: Beside the bed")
     total = service.get("/performance", camera=room)["total"]
     assert [total[key] for key in ("caught", "missed", "false_alarms", "unresolved")] == [0, 0, 0, 0]
 
@@ -64,10 +69,14 @@ def test_a_trials_alarms_are_reviewed_with_one_key_each(service, screen_of, add_
     screen.follow("Review 3 alarms")
     for number, key in enumerate("351"):
         screen.sees(f"Fall: Room 8{number}")
+        expect(screen.button("5 · Skip")).to_be_enabled()
         screen.page.keyboard.press(key)
-    screen.sees("No alarm is left to review.")
+    screen.sees("Room 82: Fall")
     assert [service.get(f"/alarms/{alarm}")["outcome"] for alarm in alarms] == ["false_alarm", None, "fall"]
-    service.post(f"/alarms/{alarms[1]}/resolve", outcome="drill")
+    screen.press("Review 1 alarm")
+    screen.sees("Fall: Room 81")
+    screen.press("4 · Drill")
+    screen.sees("No alarm is left to review.")
 
 
 def test_the_report_offers_the_place_of_false_alarms_as_a_zone(service, screen_of, add_watched_room):

@@ -18,7 +18,7 @@ def rename(connection: Connection, ward: Ward, name: str) -> None:
     names = {ward.name: name}
     if (other := wards.find(connection, name)) and other.id != ward.id:
         if any(camera.config.ward == other.name for camera in all_cameras):
-            raise Conflict(f"name: that is already a name of the ward {other.name}")
+            raise Conflict(f"name: that is already a name of the ward {other.name}; to join them, move the cameras")
         connection.execute(update(table).filter_by(id=other.id).values(folded_name=None, declared_as=None))
         names[other.name] = name
     is_declared = any(each.read_only and each.config.ward == ward.name for each in all_cameras) or any(

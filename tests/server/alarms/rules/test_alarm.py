@@ -53,6 +53,7 @@ def test_the_response_time_is_that_of_the_first_answer_whatever_the_wall_clock_d
     alarm = raised().acknowledged("Ann", Now(NOON - timedelta(days=1), 20))
     assert alarm.resolved("Bob", Outcome.FALL, None, at(500)).response_s == 20
     assert raised().resolved("Bob", Outcome.FALL, None, at(500)).response_s == 500
+    assert raised().acknowledged("Ann", Now(NOON + timedelta(seconds=1.4), 0)).response_s == 1.4
 
 
 def test_a_resolved_alarm_has_no_timer_and_takes_no_other_answer():

@@ -24,6 +24,7 @@ from fallwatch.util.errors import Conflict, FallwatchError
 SAME_FALL = timedelta(seconds=3)
 LATE_AFTER = timedelta(seconds=10)
 ATTENDED_FOR_S = 300.0
+_LONGEST_TICK_S = 2.0
 
 
 class Injury(StrEnum):
@@ -188,7 +189,9 @@ class Alarm(BaseModel, frozen=True):
     def _answered(self, by: str, now: Now) -> Self:
         if self.response_s is not None:
             return self
-        response_s = round(max(0.0, now.steady_s - self.received_s), 1)  # an answer is timed by the last tick
+        # Steady time moves in ticks, so the wall clock is the finer, unless it has been set meanwhile.
+        steady_s, wall_s = now.steady_s - self.received_s, (now.at - self.received_at).total_seconds()
+        response_s = round(max(0.0, wall_s if abs(wall_s - steady_s) <= _LONGEST_TICK_S else steady_s), 1)
         return self.model_copy(update={"response_s": response_s, "responded_by": by})
 
     def _closed(self, now: Now, **how: object) -> Self:

@@ -70,7 +70,7 @@ export function describeHours(hours) {
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 /** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const sentence = (text) => (/^\w+:\/\//.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 
 /** @param {unknown[]} parts */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");

@@ -34,7 +34,7 @@ export function adaptCard(reload) {
     return [
       note(
         "good",
-        `${model.name} has learnt from ${learnt}, and is not active. The alarms below were held back to test it.`,
+        `The new model "${model.name}" has learnt from ${learnt}, and is not active. The alarms below were held back to test it.`,
       ),
       result.falls.after < result.falls.before &&
         note("danger", "The test lost a real fall. The model has learnt that one too, but may lose others."),

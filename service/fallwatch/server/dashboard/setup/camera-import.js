@@ -1,7 +1,7 @@
 // @ts-check
 // Importing a list of cameras, after a look at what it would do.
 
-import { upload, withQuery } from "../kit/api.js";
+import { items, upload, withQuery } from "../kit/api.js";
 import { fill, h } from "../kit/dom.js";
 import { count, dotted, sentence } from "../kit/format.js";
 import { input } from "../kit/forms.js";
@@ -65,8 +65,11 @@ export function importCameras() {
     const [own, file, query] = [++looks, list, { mode: trial.querySelector("input:checked") && "trial" }];
     if (!file) return;
     fill(result, hint(`Reading ${file.name}…`));
-    const content = await upload(withQuery("/cameras/import/preview", query), file).then(
-      (answer) => preview(answer, () => importList(withQuery("/cameras/import", query), file)),
+    const content = await Promise.all([
+      upload(withQuery("/cameras/import/preview", query), file),
+      items("/wards"),
+    ]).then(
+      ([answer, wards]) => preview(answer, wards, () => importList(withQuery("/cameras/import", query), file)),
       (error) => note("danger", sentence(error.message)),
     );
     if (own === looks) fill(result, card(file.name, content));
@@ -89,9 +92,12 @@ export function importCameras() {
 
 /**
  * @param {{ rows: Row[], ignored_columns: string[] }} answer
+ * @param {{ name: string }[]} wards
  * @param {() => Promise<void>} proceed
  */
-function preview({ rows, ignored_columns: ignored }, proceed) {
+function preview({ rows, ignored_columns: ignored }, wards, proceed) {
+  const named = new Set(rows.filter(({ errors }) => !errors.length).map(({ ward }) => ward));
+  const newWards = [...named].filter((ward) => !wards.some(({ name }) => name === ward));
   const groups = Object.keys(ACTIONS).map((kind) => rows.filter(({ action }) => action === kind));
   const [wrong, changed, added, kept] = groups.map((group) => group.length);
   const summary = dotted(`${added} to add`, `${changed} to change`, `${kept} unchanged`);
@@ -99,6 +105,7 @@ function preview({ rows, ignored_columns: ignored }, proceed) {
     wrong
       ? note("danger", `Nothing can be imported. Correct ${count(wrong, "row")}, save the file, and choose it again.`)
       : h("div.row", added + changed > 0 && action("Import", proceed, { look: "primary" }), h("strong", summary)),
+    newWards.length > 0 && note("warning", `These wards are new, so check their spelling: ${newWards.join(", ")}.`),
     ignored.length > 0 && note("warning", `These columns are ignored: ${ignored.join(", ")}.`),
     h("div.import-preview", table(COLUMNS, groups.flat(), "")),
   ];

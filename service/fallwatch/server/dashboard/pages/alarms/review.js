@@ -13,6 +13,7 @@ import { evidence } from "./evidence.js";
 /** @import { Alarm, AlarmDetail, Visit } from "../../kit/types.js" */
 
 const MOST_AT_ONCE = 1000;
+const LEAST_SHOWN_MS = 600; // so that a key which is pressed twice does not answer the next alarm too
 
 /**
  * @param {string} [camera]
@@ -23,9 +24,12 @@ export const awaitingReview = (camera) =>
 
 /** @param {Visit} visit */
 export async function review({ query, signal }) {
-  const [newestFirst] = await Promise.all([awaitingReview(query.camera), currentBoard()]);
+  await currentBoard();
+  /** @type {Alarm[]} */
+  let newestFirst = [];
+  const skipped = new Set();
   const view = card();
-  /** @type {Alarm | undefined} */
+  /** @type {unknown} */
   let last;
   let isBusy = false;
 
@@ -35,26 +39,46 @@ export async function review({ query, signal }) {
     isBusy = true;
     try {
       await answer?.();
+      const waiting = newestFirst.length ? newestFirst : await awaitingReview(query.camera);
+      newestFirst = waiting.filter(({ id }) => !skipped.has(id));
       const alarm = newestFirst.at(-1);
-      const shown = alarm ? question(await get(`/alarms/${alarm.id}`)) : empty(t("No alarm is left to review."));
-      fill(view, shown, last && h("div", link(t("Correct the last one"), `#/alarms/${last.id}`)));
+      fill(view, alarm ? question(await get(`/alarms/${alarm.id}`)) : end(waiting.length), last);
       view.querySelector("video")?.play().catch(console.warn);
     } finally {
       isBusy = false;
     }
   }
 
+  /** @param {number} left */
+  function end(left) {
+    if (!left) return empty(t("No alarm is left to review."));
+    const again = () => next(async () => skipped.clear());
+    return h("div", action(tn(left, "Review {n} alarm", "Review {n} alarms"), again, { look: "primary" }));
+  }
+
   /** @param {AlarmDetail} alarm */
   function question(alarm) {
-    /** @param {string} outcome */
-    async function answer(outcome) {
-      if (outcome) await post("/alarms/resolve", { ids: [alarm.id], outcome });
-      last = outcome ? alarm : last;
+    /**
+     * @param {string} outcome
+     * @param {string} label
+     */
+    async function answer(outcome, label) {
+      if (outcome) {
+        await post("/alarms/resolve", { ids: [alarm.id], outcome });
+        const correction = link(t("Correct the last one"), `#/alarms/${alarm.id}`);
+        last = h("div.row", hint(`${alarm.camera_name}: ${label}`), correction);
+      } else skipped.add(alarm.id);
       newestFirst.pop();
     }
     const buttons = [...choicesOf(OUTCOMES), ["", t("Skip")]].map(([outcome, label], index) =>
-      action(`${index + 1} · ${label}`, () => next(() => answer(outcome)), { "aria-keyshortcuts": `${index + 1}` }),
+      action(`${index + 1} · ${label}`, () => next(() => answer(outcome, label)), {
+        "aria-keyshortcuts": `${index + 1}`,
+        disabled: true,
+      }),
     );
+    setTimeout(() => {
+      for (const button of buttons) button.removeAttribute("disabled");
+    }, LEAST_SHOWN_MS);
     return [
       h("h2", alarmHeadline(alarm)),
       hint(dotted(alarm.ward, exactly(alarm.raised_at), tn(newestFirst.length, "{n} left", "{n} left"))),

@@ -33,7 +33,7 @@ import { shadowReport } from "./shadow.js";
 /**
  * @typedef {Figures & { camera: string, camera_name: string, ward: string | null, mode: string | null,
  *   verdict: string | null, findings: string[], map: import("./alarm-maps.js").AlarmMap | null,
- *   shadow: import("./shadow.js").ShadowFigures | null }} RoomFigures
+ *   shadow: import("./shadow.js").ShadowFigures | null, staged_falls: { kind: string, caught: boolean }[] }} RoomFigures
  */
 
 const MOST_BARS = 8;
@@ -57,6 +57,12 @@ const FINDINGS = {
   unreviewed: [msg("Some of its alarms have no outcome yet.")],
   too_few_hours: [msg("It has not been watched long enough to tell how often it raises false alarms.")],
 };
+/** @type {Record<string, string>} */
+const STAGED_PLACES = {
+  in_the_open: msg("In the open"),
+  beside_the_bed: msg("Beside the bed"),
+  far_from_the_camera: msg("Far from the camera"),
+};
 const CAUSES = [
   { keys: ["offline", "degraded"], key: "faulty", label: msg("Camera offline or blind"), look: "fall" },
   { keys: ["stopped"], key: "stopped", label: msg("Fallwatch was stopped"), look: "false" },
@@ -64,17 +70,14 @@ const CAUSES = [
   { keys: ["off", "off_hours"], key: "off", label: msg("Switched off"), look: "other" },
 ];
 
-/**
- * @param {number} value
- * @param {number} digits
- */
-const number = (value, digits = 0) => value.toLocaleString(locale(), { maximumFractionDigits: digits });
+/** @param {number} value */
+const number = (value) => value.toLocaleString(locale(), { maximumFractionDigits: value < 10 ? 2 : 0 });
 
 /** @param {Figures} figures */
 function rate({ false_alarms_per_day: perDay, false_alarms_per_day_interval: interval }) {
   if (perDay === null || !interval) return "–";
-  const [start, end] = interval.map((each) => number(each, 2));
-  return [number(perDay, 2), h("small", t("{start} to {end}", { start, end }))];
+  const [start, end] = interval.map(number);
+  return [number(perDay), h("small", t("{start} to {end}", { start, end }))];
 }
 
 /** @param {Visit} visit */
@@ -142,9 +145,10 @@ function roomTable(rooms) {
     [t("Falls missed")]: (room) => room.missed,
     [t("False alarms")]: (room) => room.false_alarms,
     [t("False alarms in 24 hours")]: rate,
-    [t("Verdict")]: ({ camera, verdict, findings }) => [
+    [t("Verdict")]: ({ camera, verdict, findings, staged_falls }) => [
       verdict && stateBadge(VERDICTS[verdict]),
       findings.map((finding) => advice(camera, finding)),
+      staged_falls.length > 0 && stagedResult(staged_falls),
     ],
   };
   const byName = new Intl.Collator(locale(), { numeric: true }).compare;
@@ -152,6 +156,14 @@ function roomTable(rooms) {
     columns,
     rooms.toSorted((a, b) => rank(a) - rank(b) || byName(`${a.ward} ${a.camera_name}`, `${b.ward} ${b.camera_name}`)),
   );
+}
+
+/** @param {RoomFigures["staged_falls"]} falls */
+function stagedResult(falls) {
+  const missed = falls.filter(({ caught }) => !caught).map(({ kind }) => t(STAGED_PLACES[kind]));
+  const counts = { caught: falls.length - missed.length, done: falls.length };
+  const places = missed.length > 0 && t("Missed: {places}", { places: missed.join(", ") });
+  return h("small", dotted(t("Staged falls: {caught} of {done} caught", counts), places));
 }
 
 /**

@@ -46,13 +46,16 @@ export function shadowReport(rooms) {
     [t("Outcome")]: ({ rang, outcome }) =>
       wordFor(OUTCOMES, outcome) ?? (rang === "active" ? t("Unresolved") : t("No fall was recorded")),
   };
+  const calm = shadowed.some(({ both }) => both)
+    ? t("The two models have not disagreed.")
+    : t("No alarm has been compared yet.");
   return (
     shadowed.length > 0 &&
     card(
       t("Shadow model"),
       hint(t("It rings nobody. Real falls that it would have missed are listed first.")),
       table(counts, shadowed),
-      table(details, cases.slice(0, MOST_ROWS), t("The two models have not disagreed.")),
+      table(details, cases.slice(0, MOST_ROWS), calm),
     )
   );
 }
