@@ -311,7 +311,7 @@ def test_a_worker_starts_many_cameras_a_few_at_a_time_and_calls_none_offline_for
 
     try:
         wait_for(lambda: worker.beat() or worker._cameras)
-        for running in (16, 19, 20):
+        for running in (16, 18, 20):
             wait_for(lambda running=running: (len(started), len(waiting())) == (running, 20 - running))
             worker.beat()
     finally:

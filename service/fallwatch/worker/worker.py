@@ -23,7 +23,7 @@ from fallwatch.worker.loader import Loader
 from fallwatch.worker.shadow import GIVES_WAY_AT_LAG_S, Shadow
 from fallwatch.worker.spool import Spool
 
-STARTED_AT_ONCE, STARTED_A_BEAT = 16, 3  # cameras
+STARTED_AT_ONCE, STARTED_A_BEAT = 16, 2  # cameras
 _CAMERAS_STOP_S = 6.0  # a silent camera lets go after the decoder's time-out
 _LAST_EVENTS_S = 2.0
 _HAND_OVER_S = 20.0

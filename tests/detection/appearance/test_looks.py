@@ -10,7 +10,7 @@ from fallwatch.capture.frame import Frame
 from fallwatch.config.camera import Tuning
 from fallwatch.detection.appearance.crops import ROOM_PATCHES, crop, window_around
 from fallwatch.detection.appearance.encoder import Encoder
-from fallwatch.detection.appearance.looks import CROPS_PER_S, LookQueue, Priority
+from fallwatch.detection.appearance.looks import CROPS_PER_S, LookQueue, Priority, _Turn
 from fallwatch.detection.detector import Detector
 from fallwatch.detection.models.model import load_model
 from fallwatch.detection.motion.arrays import Box
@@ -74,13 +74,13 @@ def test_an_overdue_search_of_the_room_leaves_looks_for_a_fall():
     assert all(queue.look(WINDOW, looks.append, Priority.FALL) for _ in range(3))
 
 
-def test_a_camera_that_is_behind_waits_for_no_look(may_encode):
-    queue, looks = LookQueue(load_model(None).appearance, patience_s=30), []
-    queue.begin(replace(FRAME, late_s=1), PICTURE, (), 0)
-    (soon := threading.Timer(10, may_encode.set)).start()
-    assert queue.look(WINDOW, looks.append, Priority.FALL)
-    soon.cancel()
-    assert looks == []
+def test_while_any_camera_is_behind_only_a_fall_or_an_overdue_search_gets_a_look(monkeypatch):
+    monkeypatch.setattr("fallwatch.detection.appearance.looks._GIVES_WAY_FOR_S", math.inf)
+    monkeypatch.setattr("fallwatch.detection.appearance.looks._TURN", _Turn())
+    behind, other = (LookQueue(load_model(None).appearance, patience_s=30) for _ in range(2))
+    behind.begin(replace(FRAME, late_s=1), PICTURE, (), 0)
+    other.begin(FRAME, PICTURE, (), 0)
+    assert [each for each in Priority if other.look(WINDOW, print, each)] == [Priority.FALL, Priority.OVERDUE]
 
 
 def test_a_look_that_hangs_does_not_keep_its_turn(may_encode):

@@ -28,7 +28,7 @@ _BODY_SHARE = 0.6  # of the highest patch's probability
 _SMOOTHING_PATCHES = 0.8
 _HUNG_AFTER_S = 15.0
 _LONGEST_TURN_S = 2.0
-_MOST_LAG_S = 0.5  # to which waiting for looks may bring a camera, before its worker counts as strained
+_GIVES_WAY_AT_LAG_S, _GIVES_WAY_FOR_S = 0.3, 1.0
 
 log = logging.getLogger(__name__)
 
@@ -88,6 +88,7 @@ class _Turn:
     def __init__(self) -> None:
         self._look: Future[Look] | None = None
         self._ends_s = 0.0  # so that a look that hangs stops no other camera's
+        self.gives_way_until_s = 0.0  # to a camera that is behind; only an overdue look does not
 
     @property
     def is_taken(self) -> bool:
@@ -125,7 +126,9 @@ class LookQueue:
         self._frame, self._picture, self._ignore = frame, picture, ignore
         self._pixels: Pixels | None = None
         self._allowance = min(self._allowance + CROPS_PER_S * elapsed_s, _MOST_CROPS)
-        self._deadline_s = time.monotonic() + min(self._patience_s or 0, _MOST_LAG_S - frame.lag_s)
+        if frame.lag_s > _GIVES_WAY_AT_LAG_S:
+            _TURN.gives_way_until_s = time.monotonic() + _GIVES_WAY_FOR_S
+        self._deadline_s = time.monotonic() + (self._patience_s or 0)
         self._hand_over()
 
     def look(self, window: Box, then: Callable[[Look], None], priority: Priority, patches: int = CROP_PATCHES) -> bool:
@@ -133,7 +136,8 @@ class LookQueue:
         if self._pending or self._allowance < priority:
             return False
         takes_turn = self._patience_s is not None and priority is not Priority.FALL
-        if takes_turn and _TURN.is_taken:
+        gives_way = priority is not Priority.OVERDUE and time.monotonic() < _TURN.gives_way_until_s
+        if takes_turn and (_TURN.is_taken or gives_way):
             return False
         pixels = crop(self._detailed(), Box(*(_DETAIL * side for side in window)), patches)
         self._allowance -= patches / CROP_PATCHES
