@@ -11,7 +11,7 @@ from fallwatch.capture.decoding import read_file
 from fallwatch.capture.frame import Frame
 from fallwatch.capture.hold import held
 from fallwatch.config.camera import Tuning
-from fallwatch.detection.appearance.classification import Classification
+from fallwatch.detection.appearance.classification import Classification, classify
 from fallwatch.detection.appearance.encoder import Encoder
 from fallwatch.detection.appearance.looks import Look
 from fallwatch.detection.appearance.places import Places
@@ -154,3 +154,13 @@ def test_a_room_is_searched_less_often_while_someone_moves_in_it():
     nobody = Classification(-9, Appearance.NOBODY, np.zeros((9, 9), np.float32))
     assert searches(is_busy=False) == [0, 13, 23, 33, 43, 53, 63]
     assert searches(is_busy=True) == [0, 31, 61]
+
+
+def test_someone_who_left_unseen_does_not_count_as_down_for_ever_after_a_doubtful_look(fall, monkeypatch):
+    def never_sure_of_nobody(*arguments):
+        return (seen := classify(*arguments))._replace(floor=max(seen.floor, -2))
+
+    monkeypatch.setattr("fallwatch.detection.appearance.looks.classify", never_sure_of_nobody)
+    detector = Detector(load_model(None), Tuning())
+    found = [each.type for frame in joined(still(fall[-1], 25), still(fall[0], 60)) for each in detector.feed(frame)]
+    assert (found, detector.someone_is_down) == (["person.down"], None)

@@ -47,7 +47,10 @@ class _FloorTrack:
 
     def follow(self, body: ClassifiedBody, room: RoomImage) -> None:
         visible, look = body.mask & room.silhouette, body.scored.look
-        self.picture = look.picture if look and not body.scored.is_tracked else room.picture
+        if look is None or body.scored.is_tracked:
+            self.picture = room.picture
+        elif look.floor > 0:  # a place outlasts the first look that shows it empty
+            self.picture = look.picture
         self.place = visible if area(visible) > area(body.mask) / 4 else body.mask
         self.size_px = max(self.size_px, area(self.place), area(look.body) if look and look.floor > 0 else 0)
 
@@ -139,7 +142,7 @@ class FloorTracker:
             other for other in met if not other.alarmed or area(body.mask & room.silhouette) < _LARGER * other.size_px
         ]
         track = met[0].track if met and not body.scored.is_tracked else body.scored.region.track
-        lying = _FloorTrack(track, body.mask, room.picture)
+        lying = _FloorTrack(track, body.mask, met[0].picture if met else room.picture)
         lying.alarmed = body.has_fallen or any(other.alarmed for other in met)
         lying.down_s = max((other.down_s for other in met), default=0.0)
         lying.size_px = max((other.size_px for other in met), default=0)
