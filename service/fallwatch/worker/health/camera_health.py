@@ -59,7 +59,7 @@ class CameraHealth:
     def paused(self, now_s: float) -> None:
         """One that awaits its turn to start has not failed. The server allows only so long for a first report."""
         self.disconnected(now_s)
-        if not self._has_scored:
+        if not (self._has_scored or self._failure):
             self._watched_at_s = now_s
 
     def connection_failed(self, now_s: float, reason: str) -> None:
