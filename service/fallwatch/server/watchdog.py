@@ -37,7 +37,8 @@ HUNG_AFTER_S = 20
 _JOB = "watchdog"
 _MOVES_AT_ONCE = 16  # in one transaction, for which a fall must wait
 _LONGEST_PASS_S = 1.0
-_QUIET_POLL_S = 1.5  # while every camera is online, no alarm rings and nothing needs doing
+_QUIET_POLL_S = 1.0  # while every camera is online, no alarm rings and nothing needs doing
+_ONE_WORKER_POLL_S = 2.0  # the same, with no other worker that could take over
 _TOO_OLD = "is too old for the active model, and runs an earlier or a weaker one; upgrade the worker"
 
 
@@ -49,7 +50,8 @@ class Watchdog:
         self._grace_ends_s: dict[str, float] = {}  # by the monotonic clock
         self._stale_since_s: dict[str, float] = {}  # by the clock of worker liveness
         self._outdated: set[str] = set()  # as staff have been told
-        self._has_warned = self._has_resumed = self._takes_over = self._is_quiet = False
+        self._has_warned = self._has_resumed = self._takes_over = False
+        self._poll_s = POLL_S
         with state.database.reading() as connection:
             self._time = Timekeeper(clock.last_tick(connection))
 
@@ -60,7 +62,7 @@ class Watchdog:
                 await self._resume()
 
     async def run(self) -> NoReturn:
-        await poll(self._look_or_warn, WakeUpSignal(), lambda: _QUIET_POLL_S if self._is_quiet else POLL_S)
+        await poll(self._look_or_warn, WakeUpSignal(), lambda: self._poll_s)
 
     async def shut_down(self) -> None:
         """While another API runs on, the site has not stopped, and other workers can take this one's cameras."""
@@ -78,7 +80,7 @@ class Watchdog:
             workers.forget(connection, name)
 
     async def _look_or_warn(self) -> bool:
-        hung, self._is_quiet = asyncio.create_task(self._warn_when_hung()), False
+        hung, self._poll_s = asyncio.create_task(self._warn_when_hung()), POLL_S
         try:
             is_behind = await (self._lead() if await self._state.database.peers.claim(_JOB) else self._follow())
         except SQLAlchemyError as error:
@@ -171,7 +173,8 @@ class Watchdog:
         gone = (name for name in heartbeats.keys() - holders if self._liveness.has_lapsed(name))
         is_all_online = all(each.room.status is CameraStatus.ONLINE or each.room.is_off for each in all_cameras)
         has_work = steps or self._state.known.stored.ringing
-        self._is_quiet = is_all_online and not has_work and all(map(self._liveness.is_present, holders))
+        if is_all_online and not has_work and all(map(self._liveness.is_present, holders)):
+            self._poll_s = _QUIET_POLL_S if len(heartbeats) > 1 else _ONE_WORKER_POLL_S
         return now, faults, steps + [partial(workers.forget, name=name) for name in gone]
 
     def _newly_outdated(self, connection: Connection, fresh: Mapping[str, ReceivedHeartbeat], now: Now) -> list[Event]:

@@ -15,7 +15,7 @@ def last_tick(connection: Connection) -> Now:
 
 
 def now(connection: Connection) -> Now:
-    """Steady time is that of the last tick, about 1.5 s ago at most."""
+    """Steady time is that of the last tick, about 2 s ago at most."""
     return Now(utc_now(), last_tick(connection).steady_s)
 
 

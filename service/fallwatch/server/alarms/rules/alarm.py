@@ -24,7 +24,7 @@ from fallwatch.util.errors import Conflict, FallwatchError
 SAME_FALL = timedelta(seconds=3)
 LATE_AFTER = timedelta(seconds=10)
 ATTENDED_FOR_S = 300.0
-_LONGEST_TICK_S = 2.0
+_LONGEST_TICK_S = 2.5
 
 
 class Injury(StrEnum):
