@@ -13,7 +13,7 @@ from fallwatch.capture.hold import held
 from fallwatch.config.camera import Tuning
 from fallwatch.detection.appearance.classification import Classification, classify
 from fallwatch.detection.appearance.encoder import Encoder
-from fallwatch.detection.appearance.looks import Look
+from fallwatch.detection.appearance.looks import Look, Priority
 from fallwatch.detection.appearance.places import Places
 from fallwatch.detection.detector import Detector
 from fallwatch.detection.models.classifier import Appearance
@@ -164,3 +164,11 @@ def test_someone_who_left_unseen_does_not_count_as_down_for_ever_after_a_doubtfu
     detector = Detector(load_model(None), Tuning())
     found = [each.type for frame in joined(still(fall[-1], 25), still(fall[0], 60)) for each in detector.feed(frame)]
     assert (found, detector.someone_is_down) == (["person.down"], None)
+
+
+def test_a_search_is_not_kept_waiting_for_ever_by_looks_for_a_fall():
+    asked = []
+    places = Places(SimpleNamespace(look=lambda _window, _then, priority, _patches: asked.append(priority)))
+    for time_s in (0, 9, 31):
+        places.update(time_s, np.full((120, 160), 100, np.float32), is_busy=True)
+    assert asked == [Priority.PLACE, Priority.OVERDUE, Priority.FALL]
