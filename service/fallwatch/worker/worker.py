@@ -120,11 +120,14 @@ class Worker:
 
     def _start_cameras(self) -> None:
         """A camera's first seconds are all decoded, and its room is searched, so many at once would be an overload."""
-        is_strained = any(camera.load.lag_s > STRAINED_LAG_S for camera in self._cameras.values())
+        is_strained = self._worst_lag_s() > STRAINED_LAG_S
         self._may_start = min(self._may_start + (1 if is_strained else STARTED_A_BEAT), STARTED_AT_ONCE)
         for camera_id, camera in self._cameras.items():
             if self._may_start and camera.is_paused and camera_id not in self._shedder.paused:
                 camera.is_paused, self._may_start = False, self._may_start - 1
+
+    def _worst_lag_s(self) -> float:
+        return max((camera.load.lag_s for camera in self._cameras.values()), default=0.0)
 
     def _ask(self) -> None:
         """Once it has been given cameras, a worker watches them whatever becomes of the API."""
@@ -166,7 +169,7 @@ class Worker:
             start_command(command, self._cameras.get(command.camera), self._client.send_result)
 
     def _follow_shadows(self, model_ids: Mapping[str, str]) -> None:
-        is_behind = any(camera.load.lag_s > GIVES_WAY_AT_LAG_S for camera in self._cameras.values())
+        is_behind = self._worst_lag_s() > GIVES_WAY_AT_LAG_S
         for camera_id, camera in self._cameras.items():
             if (candidate := self._loader.find(model_ids.get(camera_id, ""))) is None:
                 camera.shadow = None

@@ -9,6 +9,7 @@ from fallwatch.config.camera import Rotation
 from fallwatch.detection.motion.arrays import Box, area
 from fallwatch.detection.motion.observation import Bundle
 from fallwatch.detection.orientation import advice_for, needed_rotation, view_of
+from fallwatch.detection.zones import in_shares
 from fallwatch.worker.priority import lower_priority
 
 VOTES, MAJORITY = 6, 5
@@ -54,6 +55,5 @@ def view_of_someone(frame: Frame, bundle: Bundle) -> Pixels | None:
     if not moving or not bundle.room or bundle.room.is_depth:
         return None
     mask = max(moving, key=area)
-    box, (height, width) = Box.around(mask), mask.shape
-    shares = box.left / width, box.top / height, box.right / width, box.bottom / height
+    shares = in_shares(Box.around(mask), mask.shape)
     return view_of(frame, shares) if area(mask) > _LEAST_BODY_SHARE * mask.size else None
