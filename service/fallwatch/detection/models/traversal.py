@@ -10,11 +10,16 @@ from fallwatch.util.kernels import kernel
 def find_leaves(
     rows: Values, roots: Indices, feature: Indices, threshold: Values, left: Indices, right: Indices
 ) -> Indices:
+    """All trees take each step together, so that the processor can fetch many nodes at once."""
     leaves = np.empty((len(roots), len(rows)), np.int32)
-    for tree, root in enumerate(roots):
-        for index in range(len(rows)):
-            node = root
-            while left[node] != LEAF:
-                node = left[node] if rows[index, feature[node]] <= threshold[node] else right[node]
+    for index, row in enumerate(rows):
+        nodes, is_walking = roots.copy(), True
+        while is_walking:
+            is_walking = False
+            for tree, node in enumerate(nodes):
+                if left[node] != LEAF:
+                    nodes[tree] = right[node] + (left[node] - right[node]) * (row[feature[node]] <= threshold[node])
+                    is_walking = True
+        for tree, node in enumerate(nodes):
             leaves[tree, index] = node
     return leaves

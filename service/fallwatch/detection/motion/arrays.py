@@ -1,7 +1,7 @@
 """The kinds of array that the stages hand to each other, and boxes within them."""
 
 from functools import cache
-from typing import NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 import cv2
 import numpy as np
@@ -66,23 +66,44 @@ def _square(radius: int) -> NDArray[np.uint8]:
     return np.ones((2 * radius + 1,) * 2, np.uint8)
 
 
+@kernel()
+def _rows_around(rows: NDArray[Any], y: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """That row, between the one above and the one below. Every filter here is mirrored at the borders."""
+    last = len(rows) - 1
+    return rows[min(abs(y - 1), last)], rows[y], rows[y + 1 if y < last else max(y - 1, 0)]
+
+
+@kernel()
+def _mirror_ends(padded: NDArray[Any]) -> None:
+    width = len(padded) - 2
+    padded[0], padded[width + 1] = padded[min(2, width)], padded[max(width - 1, 1)]
+
+
+@kernel()
 def despeckled(mask: Mask) -> Mask:
     """Without the pixels that have few neighbours, which are noise."""
-    neighbours = cv2.boxFilter(mask.view(np.uint8), -1, (3, 3), normalize=False)
-    return mask & (neighbours >= 5)
+    height, width = mask.shape
+    result, counts = np.empty((height, width), np.bool_), np.empty(width + 2, np.uint8)
+    for y in range(height):
+        (above, row, below), target = _rows_around(mask.view(np.uint8), y), result[y].view(np.uint8)
+        for x in range(width):
+            counts[x + 1] = above[x] + row[x] + below[x]
+        _mirror_ends(counts)
+        for x in range(width):
+            target[x] = row[x] & (np.uint8(counts[x] + counts[x + 1] + counts[x + 2]) >= 5)
+    return result
 
 
 @kernel()
 def smoothed(grey: NDArray[np.uint8]) -> Image:
-    """A Gaussian blur of 3 by 3, mirrored at the borders. In whole numbers it is exact, and quicker than OpenCV's."""
+    """A Gaussian blur of 3 by 3. In whole numbers it is exact, and quicker than OpenCV's."""
     height, width = grey.shape
     result, sums = np.empty((height, width), np.float32), np.empty(width + 2, np.int32)
     for y in range(height):
-        above, below = grey[min(abs(y - 1), height - 1)], grey[y + 1 if y + 1 < height else max(y - 1, 0)]
-        row, target = grey[y], result[y]
+        (above, row, below), target = _rows_around(grey, y), result[y]
         for x in range(width):
             sums[x + 1] = np.int32(above[x]) + 2 * np.int32(row[x]) + np.int32(below[x])
-        sums[0], sums[width + 1] = sums[min(2, width)], sums[max(width - 1, 1)]
+        _mirror_ends(sums)
         for x in range(width):
             target[x] = np.float32(np.int32(sums[x] + 2 * sums[x + 1] + sums[x + 2])) * np.float32(1 / 16)
     return result
@@ -94,10 +115,22 @@ def noise_level(change: Image) -> np.float32:
     return cast(np.float32, np.sort(sample, axis=None)[sample.size // 2])
 
 
+@kernel()
 def edge_strength(image: Image) -> Image:
-    """In grey levels per pixel."""
-    across, down = (cv2.Sobel(image, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
-    return cast(Image, cv2.magnitude(across, down))
+    """Sobel's, in grey levels per pixel."""
+    height, width = image.shape
+    result = np.empty((height, width), np.float32)
+    sums, slopes = np.empty(width + 2, np.float32), np.empty(width + 2, np.float32)
+    for y in range(height):
+        (above, row, below), target = _rows_around(image, y), result[y]
+        for x in range(width):
+            sums[x + 1], slopes[x + 1] = above[x] + below[x] + (row[x] + row[x]), below[x] - above[x]
+        _mirror_ends(sums)
+        _mirror_ends(slopes)
+        for x in range(width):
+            across, down = sums[x + 2] - sums[x], slopes[x] + slopes[x + 2] + (slopes[x + 1] + slopes[x + 1])
+            target[x] = np.sqrt(across * across + down * down) * np.float32(1 / 8)
+    return result
 
 
 def shifted(image: Image, shift: tuple[float, float]) -> Image:

@@ -115,7 +115,7 @@ def _outline_sharpness(silhouette: Mask, difference: Image, edges: Image, backgr
     A real thing has its outline in the picture. A ghost, left where someone stood when the background was learnt, has
     it in the background. Darker and brighter patches are judged apart, since a ghost often touches its owner.
     """
-    sharpness, background_edges = np.full(silhouette.shape, np.inf, np.float32), edge_strength(background)
+    sharpness, background_edges = np.full(silhouette.shape, np.inf, np.float32), edge_strength(background.copy())
     for side in (silhouette & (difference > 0), silhouette & (difference < 0)):
         count, patches = cv2.connectedComponents(side.view(np.uint8), connectivity=4)
         _fill_in_sharpness(

@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from fallwatch.detection.motion.arrays import Image, noise_level, shifted
+from fallwatch.detection.motion.arrays import Image, area, noise_level, shifted
 from fallwatch.util.kernels import kernel
 
 _SAMPLE_STEP_PX = 5
@@ -50,8 +50,8 @@ def stabilised(before: Image, after: Image, duration_s: float) -> FramePair:
         change = cast(Image, cv2.absdiff(expected, after))
         if _is_widespread(change, after):
             return FramePair.upset_at(after, duration_s)
-    jumped = abs(cv2.mean(after)[0] - cv2.mean(before)[0]) > _LIGHT_JUMP
-    if jumped and np.mean(change > _LIGHT_JUMP) > _UNEXPLAINED_AFTER_JUMP:
+    is_unexplained = area(change > _LIGHT_JUMP) > _UNEXPLAINED_AFTER_JUMP * change.size
+    if is_unexplained and abs(cv2.mean(after)[0] - cv2.mean(before)[0]) > _LIGHT_JUMP:
         return FramePair.upset_at(after, duration_s, shift)
     return FramePair(expected, after, change, duration_s, shift)
 
