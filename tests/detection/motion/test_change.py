@@ -50,6 +50,22 @@ def test_a_cameras_clock_is_learnt_and_hides_nothing_beside_it(clock_at, rotate)
     assert changes.sees_change(keyframe(30, clock_at, block=(clock_at[0], clock_at[1] - 50, 30, 90)).picture)
 
 
+@pytest.mark.parametrize(
+    ("specks", "is_clock"),
+    [([(300, 4), (312, 4), (324, 4)], True), ([(300, 4)] * 6, False), ([(300, 4), (300, 5), (300, 6)], False)],
+    ids=["ticking", "at rest", "growing"],
+)
+def test_a_clock_is_learnt_from_ticks_that_are_too_small_to_wake_the_room(specks, is_clock):
+    changes = after([keyframe(0)])
+    assert not any(changes.sees_change(keyframe(2, block=(left, 440, width, 4)).picture) for left, width in specks)
+    assert changes.sees_change(keyframe(4, block=(260, 440, 100, 4)).picture) is not is_clock
+
+
+def test_a_mark_that_blinks_beside_the_caption_is_learnt_too():
+    changes = after(keyframe(2 * index, block=(300, 440, 16, 16) if index % 2 else None) for index in range(8))
+    assert changes.still_s >= 8
+
+
 def test_what_keeps_changing_in_the_middle_of_a_room_is_no_clock():
     changes = after(keyframe(time_s, (200, 240)) for time_s in range(0, 30, 2))
     assert changes.sees_change(keyframe(754, (200, 240)).picture)

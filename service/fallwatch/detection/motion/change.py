@@ -47,7 +47,7 @@ class ChangeDetector:
             if area(change := self._change(picture)) < LEAST_AREA_PX:
                 self.still_s = keyframe.time_s - self._first.time_s
                 return
-            self._learn_clock(change, is_sideways=bool(keyframe.rotate % 180))
+            self._learn_clock(self._written(change))
         self._first, self._picture, self.still_s = keyframe, picture, 0.0
         self._margin = LEAST_CHANGE + EDGE_MARGIN_PX * edge_strength(picture)
 
@@ -55,7 +55,10 @@ class ChangeDetector:
         if self._first is None:
             return True
         picture = _small(replace(self._first, picture=keyframe))
-        return picture.shape != self._picture.shape or area(self._change(picture)) >= LEAST_AREA_PX
+        if picture.shape != self._picture.shape or area(change := self._change(picture)) >= LEAST_AREA_PX:
+            return True
+        self._note_faint_tick(self._written(change))
+        return False
 
     def is_clock(self, region: Mask) -> bool:
         return region.shape == self._picture.shape and area(region & self._without_clock) < LEAST_AREA_PX
@@ -66,18 +69,32 @@ class ChangeDetector:
         change = difference(self._picture, picture)
         return despeckled((change > self._margin + _NOISE_MARGIN * noise_level(change)) & self._without_clock)
 
-    def _learn_clock(self, change: Mask, is_sideways: bool) -> None:
+    def _note_faint_tick(self, written: Mask) -> None:
+        """A clock is first learnt from ticks too small to count, or it would wake every room at the same moments.
+
+        Something that only grows does not tick.
+        """
+        is_growing = bool(self._ticks) and not (self._ticks[-1] & ~written).any()
+        if self._without_clock is self._watched and written.any() and _is_caption(written) and not is_growing:
+            self._learn_clock(written)
+
+    def _written(self, mask: Mask) -> Mask:
+        """The way that the camera writes its captions, and back."""
+        return np.ascontiguousarray(mask.T) if self._first and self._first.rotate % 180 else mask
+
+    def _learn_clock(self, written: Mask) -> None:
         """A thin strip near the top or the bottom that alone keeps changing is the camera's clock."""
-        written = np.ascontiguousarray(change.T) if is_sideways else change
         self._ticks = [*self._ticks[1 - _CLOCK_TICKS :], written]
-        box, (height, width) = Box.around(reduce(np.logical_or, self._ticks)), written.shape
-        is_at_edge = box.bottom <= CAPTION_SHARE * height or box.top >= (1 - CAPTION_SHARE) * height
-        reach = round(_CLOCK_REACH * width)
-        is_caption = is_at_edge and box.height <= _TALLEST_CLOCK * height and box.width <= reach
-        if is_caption and len(self._ticks) == _CLOCK_TICKS:
-            clock = np.zeros_like(written)
+        if len(self._ticks) == _CLOCK_TICKS and _is_caption(ticks := reduce(np.logical_or, self._ticks)):
+            box, reach, clock = Box.around(ticks), round(_CLOCK_REACH * ticks.shape[1]), np.zeros_like(ticks)
             clock[Box(box.left - reach, box.top - 1, box.right + reach, box.bottom + 1).window] = True
-            self._without_clock, self._ticks = self._watched & ~(clock.T if is_sideways else clock), []
+            self._without_clock, self._ticks = self._watched & ~self._written(clock), []
+
+
+def _is_caption(written: Mask) -> bool:
+    box, (height, width) = Box.around(written), written.shape
+    is_at_edge = box.bottom <= CAPTION_SHARE * height or box.top >= (1 - CAPTION_SHARE) * height
+    return bool(is_at_edge and box.height <= _TALLEST_CLOCK * height and box.width <= _CLOCK_REACH * width)
 
 
 def _small(frame: Frame) -> Image:
