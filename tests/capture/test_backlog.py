@@ -12,7 +12,7 @@ from fallwatch.capture.timing import Clock
 from fallwatch.config.camera import Layout
 from tests.support.footage import moving_block, recoded
 from tests.support.rtsp import H264
-from tests.support.waiting import DEADLINE_S
+from tests.support.waiting import DEADLINE_S, wait_for
 
 
 def test_what_came_before_a_failure_is_taken_before_it():
@@ -61,3 +61,25 @@ def test_after_dropped_packets_decoding_resumes_at_a_keyframe_and_at_the_true_ti
         for index, packet in enumerate(list(container.demux())[:27]):
             frames += decoder.decode(packet) if index != 2 else decoder.drop(1) or []
     assert [(round(frame.time_s * 15), frame.dropped) for frame in frames] == [(0, 0), (1, 0), (25, 23), (26, 0)]
+
+
+@pytest.mark.parametrize("last", [["urgent"], []], ids=["an urgent one", "the end"])
+def test_items_that_can_wait_are_taken_in_order_as_soon_as_anything_urgent_comes(monkeypatch, last):
+    monkeypatch.setattr(backlog, "_BATCH_S", 10 * DEADLINE_S)
+    took_first, done, taken = threading.Event(), threading.Event(), []
+
+    def items():
+        yield "a"
+        took_first.wait(DEADLINE_S)
+        yield from ["b", "c", *last]
+        if last:
+            done.wait(10 * DEADLINE_S)
+
+    def take():
+        for arrival in arrivals(items(), len, can_wait=lambda item: item != "urgent"):
+            taken.append(arrival.item)
+            took_first.set()
+
+    threading.Thread(target=take, daemon=True).start()
+    wait_for(lambda: taken == ["a", "b", "c", *last])
+    done.set()

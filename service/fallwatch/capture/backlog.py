@@ -13,6 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 LONGEST_WAIT_S = 5.0
 MOST_BYTES = 16 * 2**20  # 30 s of 4 Mbit/s, or 36 decoded pictures of 640x480
 _FRESH_S = 0.5
+_BATCH_S = 0.4
 
 Item = TypeVar("Item")
 
@@ -24,14 +25,20 @@ class Arrival(NamedTuple, Generic[Item]):
 
 
 def arrivals(
-    items: Generator[Item], size_of: Callable[[Item], int], first_s: float | None = None, next_s: float | None = None
+    items: Generator[Item],
+    size_of: Callable[[Item], int],
+    first_s: float | None = None,
+    next_s: float | None = None,
+    can_wait: Callable[[Item], bool] = lambda _: False,
 ) -> Generator[Arrival[Item]]:
     """Raises what `items` raises, in its turn. Closing waits until `items` is closed, and its device free.
 
     With `first_s` and `next_s`, it waits no longer than that for an item, or to close. It then raises `queue.Empty` or
     returns, and leaves `items` to end by itself.
+
+    Items that `can_wait` are taken several at a time, since waking the taker may cost more than what it does with them.
     """
-    reader = _Reader(items, size_of)
+    reader = _Reader(items, size_of, can_wait)
     reader.start()
     dropped, patience_s, timeout_s = 0, LONGEST_WAIT_S, first_s
     try:
@@ -43,6 +50,9 @@ def arrivals(
                 continue
             yield arrival._replace(dropped=dropped + arrival.dropped) if dropped else arrival
             dropped, patience_s = 0, LONGEST_WAIT_S
+            if reader.queue.empty() and can_wait(arrival.item):
+                reader.has_urgent.wait(_BATCH_S)
+                reader.has_urgent.clear()
         if arrival:
             raise arrival
     except Empty:
@@ -57,13 +67,17 @@ def arrivals(
 class _Reader(threading.Thread, Generic[Item]):
     """Each count has one writer, so none needs a lock."""
 
-    def __init__(self, items: Generator[Item], size_of: Callable[[Item], int]) -> None:
+    def __init__(
+        self, items: Generator[Item], size_of: Callable[[Item], int], can_wait: Callable[[Item], bool]
+    ) -> None:
         super().__init__(name="reader", daemon=True)
         self.queue: SimpleQueue[Arrival[Item] | Exception | None] = SimpleQueue()
+        self.has_urgent = threading.Event()
         self.is_wanted = True
         self.bytes_out = 0
         self._items = items
         self._size_of = size_of
+        self._can_wait = can_wait
 
     def run(self) -> None:
         bytes_in = dropped = 0
@@ -78,7 +92,10 @@ class _Reader(threading.Thread, Generic[Item]):
                     bytes_in += self._size_of(item)
                     self.queue.put(Arrival(item, monotonic(), dropped))
                     dropped = 0
+                    if not self._can_wait(item):
+                        self.has_urgent.set()
         except Exception as error:  # noqa: BLE001 - raised again on the taker's thread
             self.queue.put(error)
         finally:
             self.queue.put(None)
+            self.has_urgent.set()

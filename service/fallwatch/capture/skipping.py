@@ -77,6 +77,10 @@ class FrameSkipper:
             yield from self.catch_up(arrived_s)
         yield from self._decode(received)
 
+    def would_keep(self, packet: "av.Packet[Any]") -> bool:
+        """As far as another thread can tell."""
+        return len(self._kept) > self._decoded and packet.size <= self._most_bytes and not packet.is_keyframe
+
     def catch_up(self, now_s: float = 0.0) -> Iterator[Frame]:
         """Decodes what was kept. Call it when packets stop or are lost, since a fall may be among them."""
         kept, decoded = self._kept, self._decoded

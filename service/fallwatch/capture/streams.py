@@ -52,7 +52,12 @@ def decoded(
     on_connected: Callable[[], None],
     first_picture_s: float = FIRST_PICTURE_S,
 ) -> Generator[Frame]:
-    with closing(_arrivals(name, packets, first_picture_s)) as waiting:
+    skipper: FrameSkipper | None = None
+
+    def can_wait(sent: StreamPacket) -> bool:
+        return skipper is not None and skipper.would_keep(sent.packet)
+
+    with closing(_arrivals(name, packets, first_picture_s, can_wait)) as waiting:
         if first := next(waiting, None):
             on_connected()
             decoder = Decoder(name, first.item.codec, first.item.tick_s, LiveClock(options.rate_hz), options.layout)
@@ -76,10 +81,12 @@ def decoded(
     raise CaptureError(f"{name}: {ENDED}")
 
 
-def _arrivals(name: str, packets: Generator[StreamPacket], first_s: float) -> Generator[Arrival[StreamPacket]]:
+def _arrivals(
+    name: str, packets: Generator[StreamPacket], first_s: float, can_wait: Callable[[StreamPacket], bool]
+) -> Generator[Arrival[StreamPacket]]:
     """A recorder that has lost its camera may go on sending RTCP reports, and then its socket never times out."""
     try:
-        yield from arrivals(packets, lambda sent: sent.packet.size, first_s, _NEXT_PACKET_S)
+        yield from arrivals(packets, lambda sent: sent.packet.size, first_s, _NEXT_PACKET_S, can_wait)
     except Empty:
         stalled.add(name)
         raise CaptureError(f"{name}: {SILENT}") from None
