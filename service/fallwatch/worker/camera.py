@@ -25,11 +25,10 @@ from fallwatch.worker.evidence.uploader import EvidenceUploader
 from fallwatch.worker.health.camera_health import CameraHealth
 from fallwatch.worker.health.orientation import OrientationMonitor
 from fallwatch.worker.health.picture import PictureMonitor
-from fallwatch.worker.health.shedding import Load, LoadMeter
+from fallwatch.worker.health.shedding import LATEST_S, Load, LoadMeter
 from fallwatch.worker.shadow import Shadow
 
-LATEST_S = 3.0  # a frame that has waited longer is not analysed, so that the next ones catch up
-ENCODER_PATIENCE_S = 0.2  # less than a bundle lasts, so that waits never add up
+ENCODER_PATIENCE_S = 0.2  # less than a bundle lasts, so that these waits do not add up
 _FIRST_RECONNECT_S = 0.5
 _LONGEST_RECONNECT_S = 2.0
 _FIRST_LOGIN_WAIT_S, _LONGEST_LOGIN_WAIT_S = 120.0, 900.0  # a few refusals in a row lock an account

@@ -2,9 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from fallwatch.worker.health.shedding import Load, LoadMeter, LoadShedder
+from fallwatch.worker.health.shedding import LATEST_S, Load, LoadMeter, LoadShedder
 
-LATEST_S = 3  # a frame that has waited longer is lost
 RINGS_AFTER_S = 30
 
 
@@ -89,6 +88,14 @@ def test_a_room_that_wakes_costs_at_once_what_a_busy_one_does():
 def test_a_slight_overload_is_shed_before_any_frame_is_lost():
     machine = Machine(30).run(120)
     assert machine.shed
+    assert machine.worst_lag_s < LATEST_S
+
+
+def test_a_burst_that_threatens_no_frame_sheds_nothing_unless_it_lasts():
+    machine = Machine(28).run(10)
+    machine.cores, machine.lags_s = 0.96, dict.fromkeys(machine.costs, 1.5)
+    assert not machine.run(8).shed
+    assert machine.run(4).shed
     assert machine.worst_lag_s < LATEST_S
 
 

@@ -49,7 +49,10 @@ class LoadMeter:
 
 STRAINED_LAG_S = 0.5
 BEHIND_LAG_S = 1.0
+RISKY_LAG_S = 2.2  # a room that wakes has kept frames to catch up as well
+LATEST_S = 3.0  # a frame that has waited longer is not analysed, so that the next ones catch up
 WINDOW_S = 3.0  # for which a camera is behind before any is shed
+BURST_S = 10.0  # for which it may be, if it is not about to lose frames; the looks at a few falls take that long
 SWAMPED_BY = 1.5  # cameras that need so many times what they get are shed at once
 WORKING_CORES = 0.5  # cameras that get less are in a stall, which passes
 TARGET_SHARE = 0.8  # of the processor time that cameras can get; the rest is for catching up, and for evidence
@@ -70,7 +73,7 @@ class LoadShedder:
         self._capacity_cores = 0.0  # the most that cameras have got since they were last short of it
         self._probation_s, self._wait_s = FIRST_PROBATION_S, FIRST_WAIT_S
         self._has_tried_all = False  # an overload may be a passing one, so all are tried first, and soon
-        self._review_at_s = self._taken_back_at_s = -math.inf
+        self._review_at_s = self._taken_back_at_s = self._kept_up_at_s = -math.inf
 
     @property
     def shed(self) -> set[str]:
@@ -88,6 +91,8 @@ class LoadShedder:
             self._capacity_cores = max(self._capacity_cores, self._supply_cores(loads))
 
         strained = {name for name, load in loads.items() if load.lag_s > STRAINED_LAG_S} - self.paused
+        if all(loads[name].lag_s <= BEHIND_LAG_S for name in strained):
+            self._kept_up_at_s = now_s
         if self._on_probation and strained - self._on_probation:
             self._capacity_cores = self._supply_cores(loads, since=-2)
             self._pause(self.shed, now_s)
@@ -107,14 +112,18 @@ class LoadShedder:
 
     def _excess(self, strained: Set[str], loads: Loads) -> set[str]:
         """The shortfall is that of the cameras that lag, so one that is slow by itself takes no other with it."""
-        is_behind = any(
-            all(name in each and each[name].lag_s > BEHIND_LAG_S for _, each in self._window) for name in strained
-        )
         demand_cores, supply_cores = _cost_cores(strained, loads), self._supply_cores(strained)
         is_catching_up = max(supply_cores, self._supply_cores(strained, since=-2)) > demand_cores  # as after a stall
-        if not is_behind or is_catching_up:
+        if is_catching_up or not any(map(self._is_at_risk, strained)):
             return set()
         return self._covering(demand_cores - TARGET_SHARE * supply_cores, strained, loads)
+
+    def _is_at_risk(self, name: str) -> bool:
+        """It has been behind for the window, and another like it would risk frames, or this is no mere burst."""
+        if not all(name in each and each[name].lag_s > BEHIND_LAG_S for _, each in self._window):
+            return False
+        (_, before), (now_s, loads) = self._window[0], self._window[-1]
+        return 2 * loads[name].lag_s - before[name].lag_s >= RISKY_LAG_S or now_s - self._kept_up_at_s > BURST_S
 
     def _sudden_excess(self, strained: Set[str], loads: Loads) -> set[str]:
         """When every room wakes at once, all would lose frames before the window was over."""
