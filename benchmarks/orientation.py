@@ -13,7 +13,7 @@ from fallwatch.detection.detector import observer_for
 from fallwatch.detection.models.methods import FallParameters
 from fallwatch.detection.orientation import needed_rotation, view_of
 from fallwatch.training.manifest import read_manifest
-from fallwatch.worker.health.orientation import view_of_someone
+from fallwatch.worker.health.orientation import where_someone_moves
 
 VERDICTS = ("right", "unsure", "wrong")
 
@@ -27,10 +27,10 @@ def main(manifests: list[Path], every: int = 4):
     for clip in [clip for manifest in manifests for clip in read_manifest(manifest)][::every]:
         observer = observer_for(FallParameters())
         for frame in clip.frames():
-            views = [view_of_someone(frame, bundle) for bundle in observer.feed(frame) if frame.time_s > 1.5]
-            if views and views[0] is not None:
+            found = [where_someone_moves(bundle) for bundle in observer.feed(frame) if frame.time_s > 1.5]
+            if found and found[0]:
                 rooms[clip.site][verdict(view_of(frame))] += 1
-                people[clip.site][verdict(views[0])] += 1
+                people[clip.site][verdict(view_of(frame, found[0]))] += 1
                 break
     print("| Site | The whole room: right, unsure, wrong | Someone who moves |\n|---|---|---|")
     for site in rooms:

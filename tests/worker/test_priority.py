@@ -1,7 +1,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from fallwatch.worker.priority import lower_priority
+from fallwatch.util.priority import lower_priority
 
 
 def test_only_the_calling_thread_gives_way():

@@ -34,7 +34,7 @@ __all__ = ["Detection", "Detector", "warm_up"]
 class Detector:
     """Watches one camera. Its frames' time may jump or start again, as it does after a reconnection.
 
-    `patience_s` is the longest that a bundle waits for the encoder. Without it, every look is waited for.
+    `patience_s` is how long a bundle waits for the encoder, as `LookQueue` says. Without it, every look is waited for.
     """
 
     def __init__(self, model: Model, tuning: Tuning, patience_s: float | None = None) -> None:
@@ -63,7 +63,8 @@ class Detector:
         for bundle in self._observer.feed(frame, keep=self._rules.floor.tracks):
             scores = score(model, bundle)
             if self.appearance and bundle.room and not bundle.room.is_depth:
-                scores = self.appearance.assess(frame, bundle.room.picture, scores, self._tuning.ignore)
+                alarmed = self._rules.floor.just_alarmed
+                scores = self.appearance.assess(frame, bundle.room.picture, scores, self._tuning.ignore, alarmed)
             scores = [with_missed_falls(model, each) for each in scores]
             detections = self._rules.judge(bundle.time_s, scores, model.threshold, bundle.room, model.is_false_alarm)
             assessments.append(Assessment(bundle, scores, detections))

@@ -1,6 +1,7 @@
 import math
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,9 +9,10 @@ import pytest
 from fallwatch.capture.decoding import read_file
 from fallwatch.capture.frame import Frame
 from fallwatch.config.camera import Tuning
+from fallwatch.detection.appearance.background import BackgroundThread
 from fallwatch.detection.appearance.crops import ROOM_PATCHES, crop, window_around
 from fallwatch.detection.appearance.encoder import Encoder
-from fallwatch.detection.appearance.looks import CROPS_PER_S, LookQueue, Priority, _Turn
+from fallwatch.detection.appearance.looks import CROPS_PER_S, LookQueue, Priority
 from fallwatch.detection.detector import Detector
 from fallwatch.detection.models.model import load_model
 from fallwatch.detection.motion.arrays import Box
@@ -18,6 +20,11 @@ from tests.support.waiting import wait_for
 
 WINDOW, PICTURE = Box(0, 0, 40, 40), np.zeros((120, 160), np.float32)
 FRAME = Frame.of(0, np.zeros((120, 160, 3), np.uint8))
+
+
+@pytest.fixture(autouse=True)
+def own_background_thread(monkeypatch):
+    monkeypatch.setattr("fallwatch.detection.appearance.looks.BACKGROUND", BackgroundThread())
 
 
 @pytest.fixture
@@ -45,20 +52,19 @@ def test_a_camera_that_wants_every_look_gets_one_in_two_seconds_and_keeps_some_f
 def test_a_late_look_is_handed_over_at_a_later_bundle(may_encode):
     queue, looks = LookQueue(load_model(None).appearance, patience_s=0), []
     queue.begin(FRAME, PICTURE, (), 0)
-    wait_for(lambda: queue.look(WINDOW, looks.append, Priority.ROUTINE))
-    assert not queue.look(WINDOW, looks.append, Priority.FALL)
+    assert queue.look(WINDOW, looks.append, Priority.FALL)
+    assert not any(queue.look(WINDOW, looks.append, each) for each in Priority)
     assert looks == []
     may_encode.set()
     wait_for(lambda: queue.begin(FRAME, PICTURE, (), 0) or looks)
     assert [look.window for look in looks] == [WINDOW]
 
 
-def test_live_cameras_take_turns_at_searching_but_never_wait_to_look_at_a_fall(may_encode, monkeypatch):
-    monkeypatch.setattr("fallwatch.detection.appearance.looks._LONGEST_TURN_S", math.inf)
+def test_live_cameras_take_turns_at_searching_but_never_wait_to_look_at_a_fall(may_encode):
     first, second, third = queues = [LookQueue(load_model(None).appearance, patience_s=0) for _ in range(3)]
     for queue in queues:
         queue.begin(FRAME, PICTURE, (), 0)
-    wait_for(lambda: first.look(WINDOW, print, Priority.SEARCH))
+    assert first.look(WINDOW, print, Priority.SEARCH)
     assert not second.look(WINDOW, print, Priority.SEARCH)
     assert not second.look(WINDOW, print, Priority.OVERDUE)
     assert third.look(WINDOW, print, Priority.FALL)
@@ -75,19 +81,56 @@ def test_an_overdue_search_of_the_room_leaves_looks_for_a_fall():
 
 
 def test_while_any_camera_is_behind_only_a_fall_or_an_overdue_search_gets_a_look(monkeypatch):
-    monkeypatch.setattr("fallwatch.detection.appearance.looks._GIVES_WAY_FOR_S", math.inf)
-    monkeypatch.setattr("fallwatch.detection.appearance.looks._TURN", _Turn())
+    monkeypatch.setattr("fallwatch.detection.appearance.background._GIVES_WAY_FOR_S", math.inf)
     behind, other = (LookQueue(load_model(None).appearance, patience_s=30) for _ in range(2))
     behind.begin(replace(FRAME, late_s=1), PICTURE, (), 0)
     other.begin(FRAME, PICTURE, (), 0)
-    assert [each for each in Priority if other.look(WINDOW, print, each)] == [Priority.FALL, Priority.OVERDUE]
+    assert [each for each in Priority if other.look(WINDOW, print, each)] == list(Priority)[:3]
 
 
-def test_a_look_that_hangs_does_not_keep_its_turn(may_encode):
-    for queue in [LookQueue(load_model(None).appearance, patience_s=0) for _ in range(2)]:
+def test_a_look_that_hangs_stops_no_other_cameras_search_and_is_a_fault(may_encode, monkeypatch):
+    hung, other = queues = [LookQueue(load_model(None).appearance, patience_s=0) for _ in range(2)]
+    for queue in queues:
         queue.begin(FRAME, PICTURE, (), 0)
-        wait_for(lambda queue=queue: queue.look(WINDOW, print, Priority.SEARCH))
-        assert queue.crops == 1
+    assert hung.look(WINDOW, print, Priority.SEARCH)
+    monkeypatch.setattr(BackgroundThread, "busy_for_s", 20)
+    assert other.is_failing
+    assert other.look(WINDOW, print, Priority.OVERDUE)
+
+
+@pytest.mark.parametrize("priority", [Priority.SEARCH, Priority.STARVED])
+def test_a_look_at_a_fall_takes_the_place_of_a_search_that_is_late(may_encode, priority):
+    queue, searches, looks = LookQueue(load_model(None).appearance, patience_s=0), [], []
+    queue.begin(FRAME, PICTURE, (), 0)
+    assert queue.look(WINDOW, searches.append, priority)
+    assert queue.look(WINDOW, looks.append, Priority.FALL)
+    may_encode.set()
+    wait_for(lambda: queue.begin(FRAME, PICTURE, (), 0) or looks)
+    wait_for(lambda: queue.look(WINDOW, print, Priority.SEARCH))
+    assert searches == []
+
+
+@pytest.mark.parametrize(
+    ("priority", "lag_s", "wait_s"),
+    [(Priority.OVERDUE, 0, 0.2), (Priority.FALL, 0, 0.6), (Priority.FALL, 0.3, 0.3), (Priority.FALL, 2, 0.2)],
+)
+def test_a_fall_waits_longer_for_its_look_unless_it_is_late_already(monkeypatch, priority, lag_s, wait_s):
+    waits_s = []
+    monkeypatch.setattr("fallwatch.detection.appearance.looks.time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr("fallwatch.detection.appearance.looks.wait", lambda _, for_s: waits_s.append(for_s))
+    queue = LookQueue(load_model(None).appearance, patience_s=0.2)
+    queue.begin(replace(FRAME, late_s=lag_s), PICTURE, (), 0)
+    queue.look(WINDOW, print, priority)
+    assert waits_s == [pytest.approx(wait_s)]
+
+
+def test_once_a_fall_has_rung_its_looks_give_way_too(monkeypatch, real_fall):
+    monkeypatch.setattr("fallwatch.detection.appearance.background._GIVES_WAY_FOR_S", math.inf)
+    detector, crops = Detector(load_model(None), Tuning(), patience_s=30), []
+    for frame in read_file(real_fall):
+        if detector.feed(replace(frame, late_s=1)) or 0 < len(crops) < 25:
+            crops.append(detector.appearance.queue.crops)
+    assert len(set(crops)) == 1 < len(crops)
 
 
 def falls_s(detector, video):

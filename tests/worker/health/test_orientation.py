@@ -5,6 +5,7 @@ import pytest
 
 from fallwatch.capture.recordings import read_recording
 from fallwatch.config.camera import Rotation, SourceOptions
+from fallwatch.detection.appearance.background import BackgroundThread
 from fallwatch.detection.detector import observer_for
 from fallwatch.detection.models.methods import FallParameters
 from fallwatch.worker.health import orientation
@@ -14,11 +15,13 @@ from fallwatch.worker.health.orientation import OrientationMonitor
 
 @pytest.fixture(autouse=True)
 def each_look_is_waited_for(monkeypatch):
-    def submit(*work, to=orientation._LOOKS):
-        (future := to.submit(*work)).result()
+    thread = BackgroundThread()
+
+    def offer(job):
+        (future := thread.offer(job)).result()
         return future
 
-    monkeypatch.setattr(orientation, "_LOOKS", SimpleNamespace(submit=submit))
+    monkeypatch.setattr(orientation, "BACKGROUND", SimpleNamespace(offer=offer))
 
 
 def faults(falls_dir, rotate):

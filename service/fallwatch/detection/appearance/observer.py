@@ -1,7 +1,7 @@
 """When to look at a tracked region, and what motion and appearance say together."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -76,8 +76,13 @@ class AppearanceObserver:
         self._view: tuple[tuple[int, ...], Zones] = (), ()
         self._last_s = self._looked_s = -math.inf
 
-    def assess(self, frame: Frame, picture: Image, scores: Sequence[Scored], ignore: Zones) -> list[Scored]:
-        """The scores by motion, weighed by appearance, and one more for each place where someone may lie."""
+    def assess(
+        self, frame: Frame, picture: Image, scores: Sequence[Scored], ignore: Zones, alarmed: Set[int] = frozenset()
+    ) -> list[Scored]:
+        """The scores by motion, weighed by appearance, and one more for each place where someone may lie.
+
+        The tracks in `alarmed` have just raised their alarm, so their looks are no longer urgent.
+        """
         time_s = frame.time_s
         elapsed_s, self._last_s = time_s - self._last_s, time_s
         if (picture.shape, ignore) != self._view:
@@ -90,11 +95,11 @@ class AppearanceObserver:
         self._sightings = {s.region.track: self._sightings.get(s.region.track) or _Sighting() for s, _ in bodies}
         self._places.update(time_s, picture, is_busy=any(_is_whole(body) and body.history.stirs for _, body in bodies))
         for scored, body in sorted(bodies, key=lambda pair: -pair[0].fall):
-            self._look_if_due(time_s, scored, body)
+            self._look_if_due(time_s, scored, body, scored.region.track in alarmed)
         weighed = [self._weighed(time_s, scored, body) for scored, body in bodies]
         return [*(_as_scored(place, time_s, picture) for place in self._places.seen), *weighed]
 
-    def _look_if_due(self, time_s: float, scored: Scored, body: Body) -> None:
+    def _look_if_due(self, time_s: float, scored: Scored, body: Body, has_alarmed: bool) -> None:
         sighting = self._sightings[scored.region.track]
         if body.history.stirs:
             sighting.stirred_s, sighting.looks_while_still = time_s, 0
@@ -102,7 +107,8 @@ class AppearanceObserver:
         is_landing = sighting.floor > 0 and body.history.has_come_down and self._is_new(time_s, sighting, body)
         is_whole = _is_whole(body)
         if log_odds(scored.fall) > (_SUSPECT if is_whole else _LOW) or is_landing:
-            priority, is_due = Priority.FALL, not (last and abs(last.floor) > _CLEAR and age_s < _FRESH_S / 2)
+            priority = Priority.PLACE if has_alarmed else Priority.FALL
+            is_due = not (last and abs(last.floor) > _CLEAR and age_s < _FRESH_S / 2)
         elif log_odds(scored.floor) > _LOW or sighting.low_since_s < time_s or self._places.at(body.mask):
             priority, is_due = Priority.SEARCH, is_whole and age_s >= _LOOK_WHILE_LOW_S
         else:

@@ -22,7 +22,7 @@ _UPSET_SHARE = 0.3  # so much changes only with the light, or when the camera is
 _DARK, _LIT_BY = 20.0, 10.0  # mean grey levels: in which motion may miss a fall, and beyond twice the darkest
 _STILL_S = 2.0
 _SEARCH_AGAIN_S, _SEARCH_WHILE_BUSY_S, _SEARCH_SAME_PLACE_S = 6.0, 30.0, 90.0
-_OVERDUE_AFTER_S, _LONGEST_WAIT_S = 8.0, 30.0  # for a look; after these, only those for a fall go first, and then none
+_OVERDUE_AFTER_S, _LONGEST_WAIT_S = 8.0, 30.0  # for a look; after each, it ranks higher
 _HIDDEN_S = 300.0
 _CANDIDATES, _LEAST_CANDIDATE = 2, 0.2  # of one search, and the probability of its best patch
 _CANDIDATES_APART_PX = 14
@@ -41,7 +41,7 @@ class Places:
         self._changed_s: float | NDArray[np.float64] = -math.inf  # for each pixel, the last search that it called for
         self._compared: Image | None = None
         self._compared_s = -math.inf
-        self._waiting_since_s = math.inf
+        self._waiting_since_s = self._asked_s = math.inf
         self._darkest = math.inf  # since it last searched afresh
 
     @property
@@ -106,8 +106,11 @@ class Places:
         self._look(time_s, whole, partial(self._propose, change), priority, ROOM_PATCHES)
 
     def _look(self, time_s: float, window: Box, then: Callable[[Look], None], priority: Priority, patches: int) -> None:
+        if abs(time_s - self._asked_s) > _OVERDUE_AFTER_S:  # whatever waited is no longer wanted
+            self._waiting_since_s = math.inf
+        self._asked_s = time_s
         if (waited_s := time_s - self._waiting_since_s) > _OVERDUE_AFTER_S:
-            priority = Priority.FALL if waited_s > _LONGEST_WAIT_S else Priority.OVERDUE
+            priority = Priority.STARVED if waited_s > _LONGEST_WAIT_S else Priority.OVERDUE
         is_taken = self._queue.look(window, then, priority, patches)
         self._waiting_since_s = math.inf if is_taken else min(self._waiting_since_s, time_s)
 

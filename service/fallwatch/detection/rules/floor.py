@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fallwatch.detection.appearance.place import LANDING_S
 from fallwatch.detection.motion.arrays import Image, Mask, area, dilated
 from fallwatch.detection.motion.observation import RoomImage
 from fallwatch.detection.motion.stabilisation import difference
@@ -94,6 +95,11 @@ class FloorTracker:
     @property
     def tracks(self) -> set[int]:
         return {lying.track for lying in self._lying if lying.track is not None}
+
+    @property
+    def just_alarmed(self) -> set[int]:
+        fresh = (lying for lying in self._lying if lying.alarmed and lying.alarmed_for_s < LANDING_S)
+        return {lying.track for lying in fresh if lying.track is not None}
 
     @property
     def follows_anyone(self) -> bool:

@@ -12,8 +12,8 @@ from fallwatch.config.values import Privacy
 from fallwatch.protocol.event_types import SystemFault
 from fallwatch.protocol.events import Event, utc_now
 from fallwatch.protocol.evidence import Features, Footage
+from fallwatch.util.priority import lower_priority
 from fallwatch.worker.client import ApiError
-from fallwatch.worker.priority import lower_priority
 from fallwatch.worker.spool import Spool
 
 MOST_WAITING = 192  # the three pieces of each of 64 alarms

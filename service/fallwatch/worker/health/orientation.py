@@ -2,23 +2,20 @@
 
 import math
 from collections import Counter, deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 
-from fallwatch.capture.frame import Frame, Pixels
+from fallwatch.capture.frame import Frame
 from fallwatch.config.camera import Rotation
+from fallwatch.detection.appearance.background import BACKGROUND
 from fallwatch.detection.motion.arrays import Box, area
 from fallwatch.detection.motion.observation import Bundle
-from fallwatch.detection.orientation import advice_for, needed_rotation, view_of
+from fallwatch.detection.orientation import Shares, advice_for, needed_rotation, view_of
 from fallwatch.detection.zones import in_shares
-from fallwatch.worker.priority import lower_priority
 
 VOTES, MAJORITY = 6, 5
 UPRIGHT_VOTES = 2  # most cameras hang right, and each vote costs four looks
 LOOK_EVERY_S, ONCE_SETTLED_S = 10.0, 600.0
 _LEAST_BODY_SHARE = 0.01  # of the picture
-_LATEST_S = 0.2  # a camera that is further behind needs all of its time for falls
-
-_LOOKS = ThreadPoolExecutor(1, "orientation", lower_priority)  # one for all cameras, so that they take little
 
 
 class OrientationMonitor:
@@ -34,9 +31,10 @@ class OrientationMonitor:
         if self._pending and self._pending.done():
             done, self._pending = self._pending, None
             self._count(done.result(), frame)
-        is_due = not self._pending and frame.time_s >= self._due_s and frame.lag_s <= _LATEST_S
-        if is_due and (view := view_of_someone(frame, bundle)) is not None:
-            self._pending, self._due_s = _LOOKS.submit(needed_rotation, view), frame.time_s + LOOK_EVERY_S
+        if not self._pending and frame.time_s >= self._due_s and (person := where_someone_moves(bundle)):
+            self._pending = BACKGROUND.offer(lambda: needed_rotation(view_of(frame, person)))
+            if self._pending:
+                self._due_s = frame.time_s + LOOK_EVERY_S
 
     def _count(self, vote: Rotation | None, frame: Frame) -> None:
         self._votes.append(vote)
@@ -49,11 +47,10 @@ class OrientationMonitor:
             self._due_s = frame.time_s + ONCE_SETTLED_S
 
 
-def view_of_someone(frame: Frame, bundle: Bundle) -> Pixels | None:
-    """Of the largest thing that moves, if that is large enough and there is light."""
+def where_someone_moves(bundle: Bundle) -> Shares | None:
+    """The largest thing that moves, if that is large enough and there is light."""
     moving = [region.body.mask for region in bundle.regions if region.body and region.body.history.stirs]
     if not moving or not bundle.room or bundle.room.is_depth:
         return None
     mask = max(moving, key=area)
-    shares = in_shares(Box.around(mask), mask.shape)
-    return view_of(frame, shares) if area(mask) > _LEAST_BODY_SHARE * mask.size else None
+    return in_shares(Box.around(mask), mask.shape) if area(mask) > _LEAST_BODY_SHARE * mask.size else None
