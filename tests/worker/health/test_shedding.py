@@ -145,6 +145,16 @@ def test_what_a_longer_stall_sheds_is_back_before_it_rings():
     assert not machine.run(RINGS_AFTER_S - 7).shed
 
 
+def test_bursts_that_leave_no_camera_behind_do_not_keep_rooms_from_coming_back():
+    machine = stalled(Machine(25).run(10), 7)
+    assert machine.shed
+    for _ in range(6):
+        machine.cores = 0.2
+        machine.run(1).cores = 1
+        machine.run(9)
+    assert not machine.shed
+
+
 @pytest.mark.parametrize("relief", ["more cores", "quiet rooms", "fewer cameras"])
 def test_every_room_comes_back_for_good_once_the_load_goes(relief):
     machine = Machine(60).run(900)

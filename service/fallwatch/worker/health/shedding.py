@@ -91,12 +91,12 @@ class LoadShedder:
             self._capacity_cores = max(self._capacity_cores, self._supply_cores(loads))
 
         strained = {name for name, load in loads.items() if load.lag_s > STRAINED_LAG_S} - self.paused
-        if all(loads[name].lag_s <= BEHIND_LAG_S for name in strained):
+        if not (behind := {name for name in strained if loads[name].lag_s > BEHIND_LAG_S}):
             self._kept_up_at_s = now_s
-        if self._on_probation and strained - self._on_probation:
+        if self._on_probation and behind and strained - self._on_probation:
             self._capacity_cores = self._supply_cores(loads, since=-2)
             self._pause(self.shed, now_s)
-        elif failed := self._on_probation & strained:  # these alone, since one of them may never be able to pass
+        elif failed := self._on_probation & behind:  # these alone, since one of them may never be able to pass
             self._pause(failed, now_s)
         elif excess := self._sudden_excess(strained, loads) or (is_window_full and self._excess(strained, loads)):
             self._note_overload(loads, now_s)
