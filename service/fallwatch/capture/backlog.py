@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
 
-LONGEST_WAIT_S = 5.0
+LONGEST_WAIT_S = 9.0
 MOST_BYTES = 16 * 2**20  # 30 s of 4 Mbit/s, or 36 decoded pictures of 640x480
 _FRESH_S = 0.5
 _BATCH_S = 0.4

@@ -57,7 +57,7 @@ def test_a_worker_that_keeps_up_sheds_nothing():
 @pytest.mark.parametrize("count", [35, 40, 60, 200])
 def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_frame_is_lost(count):
     machine = Machine(count).run(12)
-    assert count - len(machine.shed) == 22  # of the 28 that would fill the core
+    assert count - len(machine.shed) == 18  # of the 28 that would fill the core
     assert machine.run(30).changes == 0
     assert machine.run(3600).changes == 0
     assert machine.worst_lag_s < LATEST_S / 2
@@ -67,7 +67,7 @@ def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_
 def test_when_every_room_wakes_at_once_whole_rooms_go_before_any_frame_is_lost_and_all_come_back(count):
     machine = Machine(count, cost=0.005).run(60)
     machine.costs, machine.lags_s = dict.fromkeys(machine.costs, 0.035), dict.fromkeys(machine.costs, 1.0)
-    assert count - len(machine.run(2).shed) == 22
+    assert count - len(machine.run(2).shed) == 18
     assert machine.worst_lag_s < LATEST_S
     assert machine.run(60).changes == 0
     assert machine.worst_lag_s < LATEST_S
@@ -97,6 +97,17 @@ def test_a_burst_that_threatens_no_frame_sheds_nothing_unless_it_lasts():
     assert not machine.run(8).shed
     assert machine.run(4).shed
     assert machine.worst_lag_s < LATEST_S
+
+
+def test_looks_that_take_most_of_the_core_for_some_seconds_shed_nothing():
+    machine = Machine(18).run(10)
+    machine.lags_s = dict.fromkeys(machine.costs, 2.0)  # catching up shows what the core can do
+    for _ in range(5):
+        machine.run(30).cores = 0.15
+        machine.run(4).cores = 1
+        assert machine.worst_lag_s > 3
+        assert not machine.shed
+    assert machine.run(30).changes == 0
 
 
 def test_rooms_where_someone_is_down_go_last_and_costly_ones_first():

@@ -49,14 +49,15 @@ class LoadMeter:
 
 STRAINED_LAG_S = 0.5
 BEHIND_LAG_S = 1.0
-RISKY_LAG_S = 2.2  # a room that wakes has kept frames to catch up as well
-LATEST_S = 3.0  # a frame that has waited longer is not analysed, so that the next ones catch up
+RISKY_LAG_S = 6.0
+LATEST_S = 7.0  # a frame that has waited longer is not analysed, so that the next ones catch up
 WINDOW_S = 3.0  # for which a camera is behind before any is shed
-BURST_S = 10.0  # for which it may be, if it is not about to lose frames; the looks at a few falls take that long
-SWAMPED_BY = 1.5  # cameras that need so many times what they get are shed at once
+BURST_S = 10.0  # for which it may be, if the rooms would usually fit; the looks at a few falls take that long
+SWAMPED_BY = 1.5  # cameras that need so many times what they can get are shed at once
 WORKING_CORES = 0.5  # cameras that get less are in a stall, which passes
-TARGET_SHARE = 0.8  # of the processor time that cameras can get; the rest is for catching up, and for evidence
-RETURN_SHARE = 0.6  # of the same, up to which cameras count again; a still room costs this share of a busy one
+TARGET_SHARE = 0.8  # of the processor time that cameras get; the rest is for catching up, and for evidence
+BESIDE_LOOKS = 0.8  # the share of their most that they get on average, since looks at falls run on other threads
+RETURN_SHARE = 0.5  # of their most, up to which cameras count again; far enough below the target not to flap
 PROBED_SHARE = 0.5  # of the cameras that run: so many more are tried, to find out whether there is more time
 FIRST_PROBATION_S, LONGEST_PROBATION_S = 15.0, 240.0
 FIRST_WAIT_S, LONGEST_WAIT_S = 3.0, 60.0  # before a probation
@@ -85,10 +86,11 @@ class LoadShedder:
         self.paused &= loads.keys()
         self._on_probation &= loads.keys()
         self._window.append((now_s, loads))
-        while len(self._window) > 1 and now_s - self._window[1][0] >= WINDOW_S:
+        span_s = min(max(now_s - self._kept_up_at_s - 1, WINDOW_S), BURST_S)  # it takes in the whole of a burst
+        while len(self._window) > 1 and now_s - self._window[1][0] >= span_s:
             self._window.popleft()
-        if is_window_full := now_s - self._window[0][0] >= WINDOW_S:
-            self._capacity_cores = max(self._capacity_cores, self._supply_cores(loads))
+        if len(self._window) > 2:
+            self._capacity_cores = max(self._capacity_cores, self._supply_cores(loads, since=-3))
 
         strained = {name for name, load in loads.items() if load.lag_s > STRAINED_LAG_S} - self.paused
         if not (behind := {name for name in strained if loads[name].lag_s > BEHIND_LAG_S}):
@@ -98,7 +100,7 @@ class LoadShedder:
             self._pause(self.shed, now_s)
         elif failed := self._on_probation & behind:  # these alone, since one of them may never be able to pass
             self._pause(failed, now_s)
-        elif excess := self._sudden_excess(strained, loads) or (is_window_full and self._excess(strained, loads)):
+        elif excess := self._excess(strained, loads):
             self._note_overload(loads, now_s)
             self._pause(excess, now_s)
         elif self.shed and not strained and now_s >= self._review_at_s:
@@ -112,27 +114,35 @@ class LoadShedder:
 
     def _excess(self, strained: Set[str], loads: Loads) -> set[str]:
         """The shortfall is that of the cameras that lag, so one that is slow by itself takes no other with it."""
-        demand_cores, supply_cores = _cost_cores(strained, loads), self._supply_cores(strained)
-        is_catching_up = max(supply_cores, self._supply_cores(strained, since=-2)) > demand_cores  # as after a stall
-        if is_catching_up or not any(map(self._is_at_risk, strained)):
+        if len(self._window) < 2:
             return set()
-        return self._covering(demand_cores - TARGET_SHARE * supply_cores, strained, loads)
+        demand_cores, latest_cores = _cost_cores(strained, loads), self._supply_cores(strained, since=-2)
+        if demand_cores <= max(self._supply_cores(strained), latest_cores):  # they are catching up, as after a stall
+            return set()
+        lasting = set(filter(self._has_stayed_behind, strained))
+        if any(map(self._is_at_risk, lasting)):
+            return self._covering(demand_cores - TARGET_SHARE * self._supply_cores(strained), strained, loads)
+        # What a burst of looks takes from them now, they will soon have again.
+        most_cores = latest_cores + max(self._capacity_cores - self._supply_cores(loads, since=-2), 0)
+        are_many_behind = sum(loads[name].lag_s > BEHIND_LAG_S for name in strained) > 1
+        is_swamped = are_many_behind and latest_cores >= WORKING_CORES and demand_cores >= SWAMPED_BY * most_cores
+        if is_swamped or (lasting and demand_cores > most_cores):
+            return self._covering(demand_cores - TARGET_SHARE * BESIDE_LOOKS * most_cores, strained, loads)
+        return set()
+
+    def _has_stayed_behind(self, name: str) -> bool:
+        since_s = self._window[-1][0]
+        for at_s, loads in reversed(self._window):
+            if name not in loads or loads[name].lag_s <= BEHIND_LAG_S:
+                break
+            since_s = at_s
+        return self._window[-1][0] - since_s >= WINDOW_S
 
     def _is_at_risk(self, name: str) -> bool:
-        """It has been behind for the window, and another like it would risk frames, or this is no mere burst."""
-        if not all(name in each and each[name].lag_s > BEHIND_LAG_S for _, each in self._window):
-            return False
-        (_, before), (now_s, loads) = self._window[0], self._window[-1]
-        return 2 * loads[name].lag_s - before[name].lag_s >= RISKY_LAG_S or now_s - self._kept_up_at_s > BURST_S
-
-    def _sudden_excess(self, strained: Set[str], loads: Loads) -> set[str]:
-        """When every room wakes at once, all would lose frames before the window was over."""
-        if len(self._window) < 2 or sum(loads[name].lag_s > BEHIND_LAG_S for name in strained) < 2:
-            return set()
-        demand_cores, supply_cores = _cost_cores(strained, loads), self._supply_cores(strained, since=-2)
-        if supply_cores < WORKING_CORES or demand_cores < SWAMPED_BY * supply_cores:
-            return set()
-        return self._covering(demand_cores - TARGET_SHARE * supply_cores, strained, loads)
+        """Another few seconds like these would lose frames, or this is no mere burst."""
+        (began_s, before), (now_s, loads) = self._window[0], self._window[-1]
+        growth_s = (loads[name].lag_s - before.get(name, loads[name]).lag_s) * WINDOW_S / (now_s - began_s)
+        return loads[name].lag_s + growth_s >= RISKY_LAG_S or now_s - self._kept_up_at_s > BURST_S
 
     def _covering(self, shortfall_cores: float, strained: Set[str], loads: Loads) -> set[str]:
         excess = set()
@@ -155,7 +165,7 @@ class LoadShedder:
     def _pause(self, names: Set[str], now_s: float) -> None:
         self.paused |= names
         self._on_probation -= names
-        self._window = deque([self._window[-1]])
+        self._window, self._kept_up_at_s = deque([self._window[-1]]), now_s
         self._review_at_s = now_s + max(self._wait_s, self._probation_s if self._on_probation else 0)
         self._wait_s = min(2 * self._wait_s, LONGEST_WAIT_S)
 
