@@ -36,6 +36,13 @@ def may_encode(monkeypatch):
     event.set()
 
 
+def test_a_live_cameras_first_look_at_a_fall_starts_no_thread():
+    queue, threads = LookQueue(load_model(None).appearance, 5), set(threading.enumerate())
+    queue.begin(FRAME, PICTURE, (), 0)
+    assert queue.look(WINDOW, lambda look: None, Priority.FALL)
+    assert set(threading.enumerate()) <= threads
+
+
 def test_a_camera_that_wants_every_look_gets_one_in_two_seconds_and_keeps_some_for_a_fall():
     queue, looks = LookQueue(load_model(None).appearance, None), []
     queue.begin(FRAME, PICTURE, (), 0)

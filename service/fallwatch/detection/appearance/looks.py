@@ -99,6 +99,8 @@ class LookQueue:
         self.crops = 0.0  # looked at so far; a look at the whole room counts as several
         self._patience_s = patience_s
         self._thread = ThreadPoolExecutor(1, "encoder")
+        if patience_s is not None:  # now, since every camera's `submit` waits while any executor starts a thread
+            self._thread.submit(lambda: None)
         self._pending: _Pending | None = None
         self._allowance = _MOST_CROPS
         self._has_failed = False

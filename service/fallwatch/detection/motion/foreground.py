@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from typing import cast
 
 import cv2
@@ -37,7 +37,7 @@ class View:
     silhouette: Mask
     background: Image
 
-    @cached_property
+    @property
     def tone(self) -> tuple[np.float32, np.float32]:
         """The empty room's mean grey, and its standard deviation."""
         sample = self.background[::8, ::8]
