@@ -28,7 +28,7 @@ def test_what_came_before_a_failure_is_taken_before_it():
 
 @pytest.mark.parametrize(
     ("size", "pause_s", "expected"),
-    [(MOST_BYTES // 2, 0, [(1, 0), (2, 0), (5, 2)]), (1, 6, [(5, 4)])],
+    [(MOST_BYTES // 2, 0, [(1, 0), (2, 0), (5, 2)]), (1, backlog.LONGEST_WAIT_S + 1, [(5, 4)])],
     ids=["too large", "too old"],
 )
 def test_a_taker_that_stalls_loses_items_and_is_told_how_many(monkeypatch, size, pause_s, expected):

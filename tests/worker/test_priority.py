@@ -1,7 +1,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from fallwatch.util.priority import lower_priority, use_batch_scheduling
+from fallwatch.util.priority import lower_priority, set_scheduling_policy
 
 
 def test_only_the_calling_thread_gives_way():
@@ -16,5 +16,5 @@ def test_threads_started_later_are_scheduled_in_batches_too():
         with ThreadPoolExecutor(1) as camera:
             return camera.submit(os.sched_getscheduler, 0).result()
 
-    with ThreadPoolExecutor(1, initializer=use_batch_scheduling) as main:
+    with ThreadPoolExecutor(1, initializer=set_scheduling_policy, initargs=[os.SCHED_BATCH]) as main:
         assert main.submit(policy_of_a_new_thread).result() == os.SCHED_BATCH

@@ -11,10 +11,7 @@ def lower_priority() -> None:
     os.nice(_NICENESS)
 
 
-def use_batch_scheduling() -> None:
-    """For this thread and those that it starts. One that wakes then preempts no other, but keeps its share of time.
-
-    A packet's reader would else preempt the thread that holds the GIL, only to wait for that.
-    """
+def set_scheduling_policy(policy: int) -> None:
+    """For this thread, and the threads and processes that it starts."""
     with suppress(OSError):  # a sandbox may forbid it
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        os.sched_setscheduler(0, policy, os.sched_param(0))

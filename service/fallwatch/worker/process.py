@@ -18,7 +18,7 @@ from fallwatch.config.values import check_name
 from fallwatch.protocol.heartbeat import HEARTBEAT_S
 from fallwatch.util.errors import FallwatchError
 from fallwatch.util.files import claim
-from fallwatch.util.priority import use_batch_scheduling
+from fallwatch.util.priority import set_scheduling_policy
 from fallwatch.worker.client import ApiClient
 from fallwatch.worker.health.endpoints import serve_probes
 from fallwatch.worker.spool import Spool
@@ -42,7 +42,7 @@ def run_worker(
         raise FallwatchError(f"--name: {error}") from None
     client = ApiClient(apis, token)
     cv2.setNumThreads(1)  # cameras already run side by side
-    use_batch_scheduling()
+    set_scheduling_policy(os.SCHED_BATCH)  # or each packet would preempt the thread that holds the GIL
 
     # A list, since a signal handler that set a threading.Event could wait for a lock that its own thread holds.
     signals: list[int] = []

@@ -60,7 +60,7 @@ def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_
     assert count - len(machine.shed) == 18  # of the 28 that would fill the core
     assert machine.run(30).changes == 0
     assert machine.run(3600).changes == 0
-    assert machine.worst_lag_s < LATEST_S / 2
+    assert machine.worst_lag_s < 2
 
 
 @pytest.mark.parametrize("count", [48, 80])
@@ -103,8 +103,8 @@ def test_looks_that_take_most_of_the_core_for_some_seconds_shed_nothing():
     machine = Machine(18).run(10)
     machine.lags_s = dict.fromkeys(machine.costs, 2.0)  # catching up shows what the core can do
     for _ in range(5):
-        machine.run(30).cores = 0.15
-        machine.run(4).cores = 1
+        machine.run(30).cores = 0.35
+        machine.run(7).cores = 1
         assert machine.worst_lag_s > 3
         assert not machine.shed
     assert machine.run(30).changes == 0

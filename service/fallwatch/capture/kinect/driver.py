@@ -1,5 +1,6 @@
 """The process that holds one Kinect. Its standard input is a socket, on which it sends what it sees."""
 
+import os
 import signal
 import socket
 import sys
@@ -12,6 +13,7 @@ import cv2
 from fallwatch.capture.errors import CaptureError
 from fallwatch.capture.kinect import v1, v2
 from fallwatch.capture.kinect.process import Message, send
+from fallwatch.util.priority import set_scheduling_policy
 
 _DRIVERS = {"kinect": ("freenect", v1.images), "kinect2": ("freenect2", v2.images)}  # a scheme is also its extra's name
 _ORPHANED_AFTER_S = 20
@@ -19,6 +21,7 @@ _ORPHANED_AFTER_S = 20
 
 def main(scheme: str, index: int) -> None:
     cv2.setNumThreads(1)
+    set_scheduling_policy(os.SCHED_OTHER)  # not its worker's, since USB transfers cannot wait
     line = socket.socket(fileno=sys.stdin.fileno())
     with suppress(ConnectionError), closing(_messages(scheme, index)) as messages:
         for message in messages:

@@ -121,8 +121,8 @@ def _setting(view: View, body: Mask, shape: Vector) -> Vector:
     outline = cv2.resize(
         body[top : bottom + 1, left : right + 1].astype(np.float32), (_GRID, _GRID), interpolation=cv2.INTER_AREA
     )
-    tone, deviation = view.tone
-    spread = deviation + 2
+    tone, spread = view.tone
+    spread += 2
     behind = []
     for rows in (slice(top, (top + bottom) // 2 + 1), slice((top + 3 * bottom) // 4, bottom + 2)):
         mean, deviation = cv2.meanStdDev(view.background[rows, left : right + 1])

@@ -86,7 +86,7 @@ class LoadShedder:
         self.paused &= loads.keys()
         self._on_probation &= loads.keys()
         self._window.append((now_s, loads))
-        span_s = min(max(now_s - self._kept_up_at_s - 1, WINDOW_S), BURST_S)  # it takes in the whole of a burst
+        span_s = min(max(now_s - self._kept_up_at_s, WINDOW_S), BURST_S)  # it takes in the whole of a burst
         while len(self._window) > 1 and now_s - self._window[1][0] >= span_s:
             self._window.popleft()
         if len(self._window) > 2:
