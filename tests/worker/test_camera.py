@@ -185,6 +185,7 @@ def playing(frames, monkeypatch, on_event=lambda camera: None, pass_on=lambda *_
         on_event(camera)
 
     monkeypatch.setattr(camera_module, "watch", source)
+    monkeypatch.setattr(camera_module, "ENCODER_PATIENCE_S", None)  # these frames come faster than any camera's
     uploader = SimpleNamespace(add_features=lambda *_: None)
     camera = Camera("a", CameraConfig(source="demo://", privacy="none"), load_model(None), report, uploader, pass_on)
     try:

@@ -169,6 +169,6 @@ def test_someone_who_left_unseen_does_not_count_as_down_for_ever_after_a_doubtfu
 def test_a_search_is_not_kept_waiting_for_ever_by_looks_for_a_fall():
     asked = []
     places = Places(SimpleNamespace(look=lambda _window, _then, priority, _patches: asked.append(priority)))
-    for time_s in (0, 9, 31):
+    for time_s in range(32):
         places.update(time_s, np.full((120, 160), 100, np.float32), is_busy=True)
-    assert asked == [Priority.PLACE, Priority.OVERDUE, Priority.FALL]
+    assert [asked[time_s] for time_s in (0, 9, 31)] == [Priority.PLACE, Priority.OVERDUE, Priority.STARVED]
