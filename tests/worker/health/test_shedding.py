@@ -60,7 +60,7 @@ def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_
     assert count - len(machine.shed) == 18  # of the 28 that would fill the core
     assert machine.run(30).changes == 0
     assert machine.run(3600).changes == 0
-    assert machine.worst_lag_s < 2
+    assert machine.worst_lag_s < 1.5
 
 
 @pytest.mark.parametrize("count", [48, 80])
@@ -68,9 +68,9 @@ def test_when_every_room_wakes_at_once_whole_rooms_go_before_any_frame_is_lost_a
     machine = Machine(count, cost=0.005).run(60)
     machine.costs, machine.lags_s = dict.fromkeys(machine.costs, 0.035), dict.fromkeys(machine.costs, 1.0)
     assert count - len(machine.run(2).shed) == 18
-    assert machine.worst_lag_s < LATEST_S
+    assert machine.worst_lag_s < 3
     assert machine.run(60).changes == 0
-    assert machine.worst_lag_s < LATEST_S
+    assert machine.worst_lag_s < 3
     machine.costs = dict.fromkeys(machine.costs, 0.005)
     assert not machine.run(240).shed
 
@@ -88,7 +88,7 @@ def test_a_room_that_wakes_costs_at_once_what_a_busy_one_does():
 def test_a_slight_overload_is_shed_before_any_frame_is_lost():
     machine = Machine(30).run(120)
     assert machine.shed
-    assert machine.worst_lag_s < LATEST_S
+    assert machine.worst_lag_s < 3
 
 
 def test_a_burst_that_threatens_no_frame_sheds_nothing_unless_it_lasts():
@@ -96,7 +96,7 @@ def test_a_burst_that_threatens_no_frame_sheds_nothing_unless_it_lasts():
     machine.cores, machine.lags_s = 0.96, dict.fromkeys(machine.costs, 1.5)
     assert not machine.run(8).shed
     assert machine.run(4).shed
-    assert machine.worst_lag_s < LATEST_S
+    assert machine.worst_lag_s < 3
 
 
 def test_looks_that_take_most_of_the_core_for_some_seconds_shed_nothing():

@@ -100,7 +100,7 @@ class LoadShedder:
             self._pause(self.shed, now_s)
         elif failed := self._on_probation & behind:  # these alone, since one of them may never be able to pass
             self._pause(failed, now_s)
-        elif excess := self._excess(strained, loads):
+        elif excess := self._excess(strained, behind, loads):
             self._note_overload(loads, now_s)
             self._pause(excess, now_s)
         elif self.shed and not strained and now_s >= self._review_at_s:
@@ -112,20 +112,19 @@ class LoadShedder:
         used_s = sum(max(loads[name].cpu_s - before[name].cpu_s, 0) for name in names if name in before)
         return used_s / (now_s - began_s)
 
-    def _excess(self, strained: Set[str], loads: Loads) -> set[str]:
+    def _excess(self, strained: Set[str], behind: Set[str], loads: Loads) -> set[str]:
         """The shortfall is that of the cameras that lag, so one that is slow by itself takes no other with it."""
         if len(self._window) < 2:
             return set()
         demand_cores, latest_cores = _cost_cores(strained, loads), self._supply_cores(strained, since=-2)
         if demand_cores <= max(self._supply_cores(strained), latest_cores):  # they are catching up, as after a stall
             return set()
-        lasting = set(filter(self._has_stayed_behind, strained))
+        lasting = set(filter(self._has_stayed_behind, behind))
         if any(map(self._is_at_risk, lasting)):
             return self._covering(demand_cores - TARGET_SHARE * self._supply_cores(strained), strained, loads)
         # What a burst of looks takes from them now, they will soon have again.
         most_cores = latest_cores + max(self._capacity_cores - self._supply_cores(loads, since=-2), 0)
-        are_many_behind = sum(loads[name].lag_s > BEHIND_LAG_S for name in strained) > 1
-        is_swamped = are_many_behind and latest_cores >= WORKING_CORES and demand_cores >= SWAMPED_BY * most_cores
+        is_swamped = len(behind) > 1 and latest_cores >= WORKING_CORES and demand_cores >= SWAMPED_BY * most_cores
         if is_swamped or (lasting and demand_cores > most_cores):
             return self._covering(demand_cores - TARGET_SHARE * BESIDE_LOOKS * most_cores, strained, loads)
         return set()
