@@ -7,6 +7,7 @@ room. The streams come from mediamtx on the same cores. Each count of cameras ge
 
 import io
 import shutil
+import sys
 import time
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
@@ -133,6 +134,8 @@ def watch(cameras, minutes, videos, expected, folder):
         time.sleep(2 * SAME_ALARM_S)
         events, outages = service.events("fall.detected"), service.events("camera.offline")
     first, last = readings[0], readings[-1]
+    for outage in outages:
+        print(f"At {room_and_time(outage)[1] - first.at_s:.0f} s: {outage['data']}", file=sys.stderr)
     raised, due = list(map(room_and_time, events)), falls_due(cameras, streams, expected, last.at_s)
 
     def unmatched(alarms, others):

@@ -6,7 +6,9 @@ the watched ones first, so the worker has to take the rest back. Everything else
 """
 
 import io
+import math
 import os
+import sys
 import time
 from contextlib import contextmanager, redirect_stdout
 from itertools import cycle, pairwise
@@ -111,6 +113,12 @@ def overload(cameras, minutes, videos, expected, folder, as_files, still_s):
     watched = [
         (room, at_s) for room, at_s in due if at_s < ended_s and statuses.was_watched(room, at_s - FALL_TAKES_S, at_s)
     ]
+    for room, at_s in without_match(watched, raised):
+        print(f"{room} missed its fall at {at_s - began_s:.0f} s", file=sys.stderr)
+    for room, at_s in without_match(raised, due):
+        nearest_s = min((at_s - due_s for due_in, due_s in due if due_in == room), key=abs, default=math.inf)
+        was = "watched" if statuses.was_watched(room, at_s - FALL_TAKES_S, at_s) else "unwatched"
+        print(f"{room}, {was}, alarmed at {at_s - began_s:.0f} s, {nearest_s:+.1f} s from a fall", file=sys.stderr)
     times = ", ".join(map(str, sorted(set(map(round, rang_s.values())))))
     cells = (
         cameras,

@@ -97,7 +97,11 @@ class Camera:
 
     @property
     def load(self) -> Load:
-        return self._meter.load(is_urgent=monotonic() < self._urgent_until_s)
+        load = replace(self._meter.load, is_urgent=monotonic() < self._urgent_until_s, is_paused=self.is_paused)
+        if appearance := self._detector.appearance:
+            look_cores = 0.0 if self._detector.is_idle else appearance.queue.most_cores
+            return replace(load, look_cpu_s=appearance.queue.cpu_s, look_cores=look_cores)
+        return load
 
     @property
     def is_idle(self) -> bool:

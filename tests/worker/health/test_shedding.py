@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import pairwise
 
 import pytest
@@ -12,8 +13,11 @@ class Machine:
 
     def __init__(self, count, cost=0.035, cores=1.0):
         self.costs, self.cores, self.urgent = {f"room-{number}": cost for number in range(count)}, cores, set()
+        self.set_aside = 0  # for each room's looks
+        self.looking = 0  # the cores that looks take now, before any frame
+        self.unstarted = set()
         self.shedder, self.now_s = LoadShedder(), 0
-        self.lags_s, self._cpu_s = {}, {}
+        self.lags_s, self._cpu_s, self._look_cpu_s = {}, Counter(), Counter()
         self.history = [set()]  # what was shed, by second
         self.worst_lag_s = 0  # of a room that counted as watched
 
@@ -21,10 +25,7 @@ class Machine:
         self.history, self.worst_lag_s = self.history[-1:], 0
         for _ in range(seconds):
             self._work()
-            loads = {
-                name: Load(self.lags_s.get(name, 0), self._cpu_s.get(name, 0), cost, name in self.urgent)
-                for name, cost in self.costs.items()
-            }
+            loads = {name: self._load(name) for name in self.costs}
             self.worst_lag_s = max(self.worst_lag_s, 0, *(loads[name].lag_s for name in loads.keys() - self.shed))
             self.shedder.update(loads, self.now_s)
             self.history.append(self.shed)
@@ -38,15 +39,22 @@ class Machine:
     def changes(self):
         return sum(before != after for before, after in pairwise(self.history))
 
+    def _load(self, name):
+        if name in self.unstarted:
+            return Load(0, 0, 0, is_paused=True)
+        frames, looks = (self._cpu_s[name], self.costs[name]), (self._look_cpu_s[name], self.set_aside)
+        return Load(self.lags_s.get(name, 0), *frames, *looks, is_urgent=name in self.urgent)
+
     def _work(self):
         self.now_s += 1
-        running = self.costs.keys() - self.shedder.paused
+        running = self.costs.keys() - self.shedder.paused - self.unstarted
+        self._look_cpu_s.update({name: self.looking / len(running) for name in running})
         wanted = sorted((self.costs[name] * (1 + self.lags_s.get(name, 0)), name) for name in running)
-        left, self.lags_s = self.cores, {}
+        left, self.lags_s = self.cores - self.looking, {}
         for done, (wanted_s, name) in enumerate(wanted):
             got_s = min(wanted_s, left / (len(wanted) - done), 1)
             left -= got_s
-            self._cpu_s[name] = self._cpu_s.get(name, 0) + got_s
+            self._cpu_s[name] += got_s
             self.lags_s[name] = min((wanted_s - got_s) / self.costs[name], LATEST_S + 2)
 
 
@@ -57,7 +65,7 @@ def test_a_worker_that_keeps_up_sheds_nothing():
 @pytest.mark.parametrize("count", [35, 40, 60, 200])
 def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_frame_is_lost(count):
     machine = Machine(count).run(12)
-    assert count - len(machine.shed) == 18  # of the 28 that would fill the core
+    assert count - len(machine.shed) == 22  # of the 28 that would fill the core
     assert machine.run(30).changes == 0
     assert machine.run(3600).changes == 0
     assert machine.worst_lag_s < 1.5
@@ -67,7 +75,7 @@ def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_
 def test_when_every_room_wakes_at_once_whole_rooms_go_before_any_frame_is_lost_and_all_come_back(count):
     machine = Machine(count, cost=0.005).run(60)
     machine.costs, machine.lags_s = dict.fromkeys(machine.costs, 0.035), dict.fromkeys(machine.costs, 1.0)
-    assert count - len(machine.run(2).shed) == 18
+    assert count - len(machine.run(2).shed) == 22
     assert machine.worst_lag_s < 3
     assert machine.run(60).changes == 0
     assert machine.worst_lag_s < 3
@@ -79,10 +87,10 @@ def test_a_room_that_wakes_costs_at_once_what_a_busy_one_does():
     meter = LoadMeter()
     for key in range(1, 11):
         meter.frame_done(2 * key, 0, 0.01 * key, was_analysed=True, skipped=29)
-    assert meter.load(is_urgent=False).cost_cores == pytest.approx(0.005)
+    assert meter.load.frame_cores == pytest.approx(0.005)
     for index in range(1, 4):
         meter.frame_done(20 + index / 15, 0, 0.11 + 0.002 * index, was_analysed=True)
-    assert meter.load(is_urgent=False).cost_cores == pytest.approx(0.03)
+    assert meter.load.frame_cores == pytest.approx(0.03)
 
 
 def test_a_slight_overload_is_shed_before_any_frame_is_lost():
@@ -99,7 +107,42 @@ def test_a_burst_that_threatens_no_frame_sheds_nothing_unless_it_lasts():
     assert machine.worst_lag_s < 3
 
 
-def test_looks_that_take_most_of_the_core_for_some_seconds_shed_nothing():
+def test_the_rooms_that_are_kept_have_time_for_their_looks():
+    machine = Machine(60, cost=0.024)
+    machine.set_aside = 0.015
+    assert 60 - len(machine.run(5).shed) == 20
+    for _ in range(10):
+        machine.looking = 0.1
+        assert machine.run(20).changes == 0
+        machine.looking = 0.8
+        assert machine.run(7).changes == 0
+
+
+def test_time_that_is_set_aside_but_not_needed_sheds_nothing():
+    machine = Machine(38, cost=0.024)
+    machine.set_aside = 0.015
+    assert machine.run(600).changes == 0
+
+
+def test_an_overload_is_shed_in_one_step_although_only_some_rooms_lag():
+    shedder = LoadShedder()
+    for now_s in range(4):
+        loads = {
+            f"behind-{number}": Load(0.6 * now_s, 0.01 * now_s, 0.024, 0.02 * now_s, 0.015) for number in range(12)
+        }
+        loads |= {f"in-time-{number}": Load(0, 0.024 * now_s, 0.024, 0, 0.015) for number in range(26)}
+        shedder.update(loads, now_s)
+    assert 38 - len(shedder.shed) == 20
+
+
+def test_cameras_that_await_their_start_are_given_up_with_the_rest_and_so_ring_as_soon():
+    machine = Machine(60)
+    machine.unstarted = {f"room-{number}" for number in range(45, 60)}
+    assert machine.run(5).shed > machine.unstarted
+    assert 60 - len(machine.shed) == 22
+
+
+def test_another_program_that_takes_most_of_the_core_for_some_seconds_sheds_nothing():
     machine = Machine(18).run(10)
     machine.lags_s = dict.fromkeys(machine.costs, 2.0)  # catching up shows what the core can do
     for _ in range(5):
@@ -209,4 +252,4 @@ def test_a_cameras_cost_is_that_of_the_frames_that_were_analysed():
         was_analysed = index % 50 < 10
         cpu_s += 0.002 if was_analysed else 0.001
         meter.frame_done(index / 15, 2.5, cpu_s, was_analysed)
-    assert meter.load(is_urgent=False) == Load(2.5, cpu_s, pytest.approx(0.03))
+    assert meter.load == Load(2.5, cpu_s, pytest.approx(0.03))

@@ -1,6 +1,7 @@
 """The frozen image encoder: pixels in, a token for each patch out."""
 
 import os
+import time
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -37,13 +38,22 @@ class Encoder:
             _TRAINED_GRID, _TRAINED_GRID, -1
         )
         self._places = lru_cache(maxsize=16)(self._resized_places)
+        self._cpu_s, self._patches = 0.0, 0
+
+    @property
+    def cpu_s_per_patch(self) -> float:
+        """On this machine, so far."""
+        return self._cpu_s / max(self._patches, 1)
 
     def encode(self, pixels: Pixels) -> Tokens:
         """RGB, with sides that are whole numbers of patches."""
         rows, columns = pixels.shape[0] // PATCH_PX, pixels.shape[1] // PATCH_PX
         patches = ((pixels - _MEAN) / _DEVIATION).reshape(rows, PATCH_PX, columns, -1).swapaxes(1, 2)
         inputs = {"patches": patches.reshape(1, rows * columns, -1), "places": self._places(rows, columns)}
+        began_s = time.thread_time()
         ((tokens,),) = self._session.run(None, inputs)
+        took_s = time.thread_time() - began_s
+        self._cpu_s, self._patches = self._cpu_s + took_s, self._patches + rows * columns
         return Tokens(tokens[0], tokens[1:].reshape(rows, columns, TOKEN_WIDTH))
 
     def _resized_places(self, rows: int, columns: int) -> Values:

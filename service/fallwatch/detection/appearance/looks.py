@@ -97,6 +97,7 @@ class LookQueue:
     def __init__(self, classifier: AppearanceClassifier, patience_s: float | None) -> None:
         self._encoder, self._classifier = load_encoder(), classifier
         self.crops = 0.0  # looked at so far; a look at the whole room counts as several
+        self.cpu_s = 0.0  # that its own thread has used, which takes the looks that cannot wait
         self._patience_s = patience_s
         self._thread = ThreadPoolExecutor(1, "encoder")
         if patience_s is not None:  # now, since every camera's `submit` waits while any executor starts a thread
@@ -110,6 +111,11 @@ class LookQueue:
         pending = self._pending
         waited_s = time.monotonic() - pending.asked_s if pending and not pending.look.done() else 0.0
         return self._has_failed or max(waited_s, BACKGROUND.busy_for_s) > _HUNG_AFTER_S
+
+    @property
+    def most_cores(self) -> float:
+        """What its looks can take in the long run."""
+        return CROPS_PER_S * CROP_PATCHES * self._encoder.cpu_s_per_patch
 
     def begin(self, frame: Frame, picture: Image, ignore: Zones, elapsed_s: float) -> None:
         """At each bundle."""
@@ -143,8 +149,13 @@ class LookQueue:
     def _start(self, take: Callable[[], Look], priority: Priority) -> Future[Look] | None:
         is_overdue = priority is Priority.OVERDUE
         if priority <= Priority.STARVED or (is_overdue and BACKGROUND.busy_for_s > _STALLED_AFTER_S):
-            return self._thread.submit(take)
+            return self._thread.submit(self._metered, take)
         return BACKGROUND.offer(take, is_overdue)
+
+    def _metered(self, take: Callable[[], Look]) -> Look:
+        look = take()
+        self.cpu_s = time.thread_time()
+        return look
 
     def _take(self, frame: Frame, picture: Image, ignore: Zones, window: Box, patches: int) -> Look:
         pixels = frame.rgb((_DETAIL * picture.shape[1], _DETAIL * picture.shape[0]))

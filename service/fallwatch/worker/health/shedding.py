@@ -7,9 +7,10 @@ and is the first to go. Staff see no change until it has passed.
 
 import math
 from collections import deque
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 _AVERAGED_OVER_S = 5.0  # of video
 _LONGEST_STEP_S = 0.5  # the rest of a longer one is a gap in the video
@@ -18,9 +19,16 @@ _LONGEST_STEP_S = 0.5  # the rest of a longer one is a gap in the video
 @dataclass(frozen=True)
 class Load:
     lag_s: float  # how long its latest frame had waited
-    cpu_s: float  # that it has used so far
-    cost_cores: float  # that it takes to keep up with it, as its room is now
+    frame_cpu_s: float  # that its frames have used so far
+    frame_cores: float  # that they take, as its room is now
+    look_cpu_s: float = 0.0  # that its looks at falls have used so far, on their own thread
+    look_cores: float = 0.0  # that is set aside for them; they come in bursts, so the recent past says little
     is_urgent: bool = False  # someone is down, or has just fallen
+    is_paused: bool = False  # it is given up, or awaits its turn to start
+
+    @property
+    def cost_cores(self) -> float:
+        return self.frame_cores + self.look_cores
 
 
 class LoadMeter:
@@ -42,9 +50,9 @@ class LoadMeter:
             self._recent_video_s = kept * self._recent_video_s + step_s
         self.lag_s, self._cpu_s, self._frame_s, self._was_skipping = lag_s, cpu_s, time_s, skipped > 0
 
-    def load(self, is_urgent: bool) -> Load:
-        cost_cores = self._recent_cpu_s / self._recent_video_s if self._recent_video_s else 0.0
-        return Load(self.lag_s, self._cpu_s, cost_cores, is_urgent)
+    @property
+    def load(self) -> Load:
+        return Load(self.lag_s, self._cpu_s, self._recent_cpu_s / self._recent_video_s if self._recent_video_s else 0.0)
 
 
 STRAINED_LAG_S = 0.5
@@ -53,17 +61,28 @@ RISKY_LAG_S = 6.0
 LATEST_S = 7.0  # a frame that has waited longer is not analysed, so that the next ones catch up
 WINDOW_S = 3.0  # for which a camera is behind before any is shed
 BURST_S = 10.0  # for which it may be, if the rooms would usually fit; the looks at a few falls take that long
-SWAMPED_BY = 1.5  # cameras that need so many times what they can get are shed at once
+SWAMPED_BY = 1.3  # cameras that need so many times what they can get are shed at once
+WIDESPREAD_SHARE = 0.2  # of the cameras; if more are strained, the whole worker is short of time
 WORKING_CORES = 0.5  # cameras that get less are in a stall, which passes
 TARGET_SHARE = 0.8  # of the processor time that cameras get; the rest is for catching up, and for evidence
-BESIDE_LOOKS = 0.8  # the share of their most that they get on average, since looks at falls run on other threads
-RETURN_SHARE = 0.5  # of their most, up to which cameras count again; far enough below the target not to flap
+RETURN_SHARE = 0.6  # of their most, up to which cameras count again; far enough below the target not to flap
 PROBED_SHARE = 0.5  # of the cameras that run: so many more are tried, to find out whether there is more time
 FIRST_PROBATION_S, LONGEST_PROBATION_S = 15.0, 240.0
 FIRST_WAIT_S, LONGEST_WAIT_S = 3.0, 60.0  # before a probation
 RELAPSE_WITHIN_S = 600.0  # of taking cameras back; it doubles the probation
 
 Loads = Mapping[str, Load]
+
+
+class _Supply(NamedTuple):
+    """The cores that some cameras have got."""
+
+    frames: float
+    looks: float
+
+    @property
+    def cores(self) -> float:
+        return self.frames + self.looks
 
 
 class LoadShedder:
@@ -90,44 +109,53 @@ class LoadShedder:
         while len(self._window) > 1 and now_s - self._window[1][0] >= span_s:
             self._window.popleft()
         if len(self._window) > 2:
-            self._capacity_cores = max(self._capacity_cores, self._supply_cores(loads, since=-3))
+            self._capacity_cores = max(self._capacity_cores, self._supply(loads, since=-3).cores)
 
         strained = {name for name, load in loads.items() if load.lag_s > STRAINED_LAG_S} - self.paused
         if not (behind := {name for name in strained if loads[name].lag_s > BEHIND_LAG_S}):
             self._kept_up_at_s = now_s
         if self._on_probation and behind and strained - self._on_probation:
-            self._capacity_cores = self._supply_cores(loads, since=-2)
+            self._capacity_cores = self._supply(loads, since=-2).cores
             self._pause(self.shed, now_s)
         elif failed := self._on_probation & behind:  # these alone, since one of them may never be able to pass
             self._pause(failed, now_s)
         elif excess := self._excess(strained, behind, loads):
             self._note_overload(loads, now_s)
-            self._pause(excess, now_s)
+            self._pause(excess | {name for name, load in loads.items() if load.is_paused}, now_s)
         elif self.shed and not strained and now_s >= self._review_at_s:
             self._take_back(loads, now_s)
 
-    def _supply_cores(self, names: Iterable[str], since: int = 0) -> float:
-        """What these cameras have got since that sample of the window."""
+    def _supply(self, names: Iterable[str], since: int = 0) -> _Supply:
+        """Since that sample of the window."""
         (began_s, before), (now_s, loads) = self._window[since], self._window[-1]
-        used_s = sum(max(loads[name].cpu_s - before[name].cpu_s, 0) for name in names if name in before)
-        return used_s / (now_s - began_s)
+        pairs = [(before[name], loads[name]) for name in names if name in before]
+        frames_s = sum(max(new.frame_cpu_s - old.frame_cpu_s, 0) for old, new in pairs)
+        looks_s = sum(max(new.look_cpu_s - old.look_cpu_s, 0) for old, new in pairs)
+        return _Supply(frames_s / (now_s - began_s), looks_s / (now_s - began_s))
 
     def _excess(self, strained: Set[str], behind: Set[str], loads: Loads) -> set[str]:
-        """The shortfall is that of the cameras that lag, so one that is slow by itself takes no other with it."""
-        if len(self._window) < 2:
+        if len(self._window) < 2 or self._are_catching_up(strained, loads):
             return set()
-        demand_cores, latest_cores = _cost_cores(strained, loads), self._supply_cores(strained, since=-2)
-        if demand_cores <= max(self._supply_cores(strained), latest_cores):  # they are catching up, as after a stall
-            return set()
+        working = strained | {name for name in loads.keys() - self.paused if self._supply([name]).frames}
+        # Many that lag are short of the time that all share. A few are slow by themselves, and take no other with them.
+        short = working if len(strained) > max(1, WIDESPREAD_SHARE * len(working)) else strained
+        frame_cores, cost_cores = _frame_cores(short, loads), _cost_cores(short, loads)
+        whole, latest = self._supply(short), self._supply(short, since=-2)
+        # What something else takes from them now, they may soon have again.
+        most_cores = latest.cores + max(self._capacity_cores - self._supply(loads, since=-2).cores, 0)
         lasting = set(filter(self._has_stayed_behind, behind))
-        if any(map(self._is_at_risk, lasting)):
-            return self._covering(demand_cores - TARGET_SHARE * self._supply_cores(strained), strained, loads)
-        # What a burst of looks takes from them now, they will soon have again.
-        most_cores = latest_cores + max(self._capacity_cores - self._supply_cores(loads, since=-2), 0)
-        is_swamped = len(behind) > 1 and latest_cores >= WORKING_CORES and demand_cores >= SWAMPED_BY * most_cores
-        if is_swamped or (lasting and demand_cores > most_cores):
-            return self._covering(demand_cores - TARGET_SHARE * BESIDE_LOOKS * most_cores, strained, loads)
-        return set()
+        is_swamped = len(behind) > 1 and latest.cores >= WORKING_CORES and cost_cores >= SWAMPED_BY * most_cores
+        if not (is_swamped or (lasting and frame_cores > most_cores) or any(map(self._is_at_risk, lasting))):
+            return set()
+        supply_cores = max(whole.cores, latest.cores)
+        # Rooms that fit in the long run are at risk only from a burst of looks, so room is made for that one.
+        demand_cores = cost_cores if cost_cores > supply_cores else frame_cores + whole.looks
+        in_turn = sorted(working, key=lambda name: _rank(loads[name], name not in strained))
+        return _covering(demand_cores - TARGET_SHARE * supply_cores, in_turn, loads)
+
+    def _are_catching_up(self, names: Set[str], loads: Loads) -> bool:
+        """As after a stall."""
+        return _frame_cores(names, loads) <= max(self._supply(names).frames, self._supply(names, since=-2).frames)
 
     def _has_stayed_behind(self, name: str) -> bool:
         since_s = self._window[-1][0]
@@ -143,22 +171,12 @@ class LoadShedder:
         growth_s = (loads[name].lag_s - before.get(name, loads[name]).lag_s) * WINDOW_S / (now_s - began_s)
         return loads[name].lag_s + growth_s >= RISKY_LAG_S or now_s - self._kept_up_at_s > BURST_S
 
-    def _covering(self, shortfall_cores: float, strained: Set[str], loads: Loads) -> set[str]:
-        excess = set()
-        working = strained | {name for name in loads.keys() - self.paused if self._supply_cores([name])}
-        in_turn = sorted(working, key=lambda name: _rank(loads[name], name not in strained))
-        for name in in_turn[:-1]:  # giving up the last would help no other
-            if shortfall_cores > 0:
-                excess.add(name)
-                shortfall_cores -= loads[name].cost_cores
-        return excess
-
     def _note_overload(self, loads: Loads, now_s: float) -> None:
         if now_s - self._taken_back_at_s < RELAPSE_WITHIN_S:
             self._probation_s = min(2 * self._probation_s, LONGEST_PROBATION_S)
         elif not self.shed:
             self._probation_s = FIRST_PROBATION_S
-        self._capacity_cores = max(self._supply_cores(loads), self._supply_cores(loads, since=-2))
+        self._capacity_cores = max(self._supply(loads).cores, self._supply(loads, since=-2).cores)
         self._wait_s, self._has_tried_all, self._taken_back_at_s = FIRST_WAIT_S, False, -math.inf
 
     def _pause(self, names: Set[str], now_s: float) -> None:
@@ -186,6 +204,15 @@ class LoadShedder:
         self._review_at_s, self._has_tried_all = now_s + self._probation_s, True
 
 
+def _covering(shortfall_cores: float, in_turn: Sequence[str], loads: Loads) -> set[str]:
+    excess = set()
+    for name in in_turn[:-1]:  # giving up the last would help no other
+        if shortfall_cores > 0:
+            excess.add(name)
+            shortfall_cores -= loads[name].cost_cores
+    return excess
+
+
 def _rank(load: Load, keeps_up: bool = False) -> tuple[bool, bool, bool, float]:
     """The lowest goes first and comes back last. Of equals that is the costliest, so that the fewest go."""
     return keeps_up or _fits_a_core(load), load.is_urgent, keeps_up, -load.cost_cores
@@ -193,7 +220,11 @@ def _rank(load: Load, keeps_up: bool = False) -> tuple[bool, bool, bool, float]:
 
 def _fits_a_core(load: Load) -> bool:
     """A camera has one thread, so giving up others cannot help one that does not."""
-    return load.cost_cores < TARGET_SHARE
+    return load.frame_cores < TARGET_SHARE
+
+
+def _frame_cores(names: Iterable[str], loads: Loads) -> float:
+    return sum(loads[name].frame_cores for name in names)
 
 
 def _cost_cores(names: Iterable[str], loads: Loads) -> float:
