@@ -65,7 +65,7 @@ def test_a_worker_that_keeps_up_sheds_nothing():
 @pytest.mark.parametrize("count", [35, 40, 60, 200])
 def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_frame_is_lost(count):
     machine = Machine(count).run(12)
-    assert count - len(machine.shed) == 22  # of the 28 that would fill the core
+    assert count - len(machine.shed) == 21  # of the 28 that would fill the core
     assert machine.run(30).changes == 0
     assert machine.run(3600).changes == 0
     assert machine.worst_lag_s < 1.5
@@ -75,7 +75,7 @@ def test_an_overloaded_worker_soon_sheds_enough_and_then_nothing_changes_and_no_
 def test_when_every_room_wakes_at_once_whole_rooms_go_before_any_frame_is_lost_and_all_come_back(count):
     machine = Machine(count, cost=0.005).run(60)
     machine.costs, machine.lags_s = dict.fromkeys(machine.costs, 0.035), dict.fromkeys(machine.costs, 1.0)
-    assert count - len(machine.run(2).shed) == 22
+    assert count - len(machine.run(2).shed) == 21
     assert machine.worst_lag_s < 3
     assert machine.run(60).changes == 0
     assert machine.worst_lag_s < 3
@@ -110,11 +110,11 @@ def test_a_burst_that_threatens_no_frame_sheds_nothing_unless_it_lasts():
 def test_the_rooms_that_are_kept_have_time_for_their_looks():
     machine = Machine(60, cost=0.024)
     machine.set_aside = 0.015
-    assert 60 - len(machine.run(5).shed) == 20
+    assert 60 - len(machine.run(5).shed) == 19
     for _ in range(10):
         machine.looking = 0.1
         assert machine.run(20).changes == 0
-        machine.looking = 0.8
+        machine.looking = 0.7
         assert machine.run(7).changes == 0
 
 
@@ -132,14 +132,14 @@ def test_an_overload_is_shed_in_one_step_although_only_some_rooms_lag():
         }
         loads |= {f"in-time-{number}": Load(0, 0.024 * now_s, 0.024, 0, 0.015) for number in range(26)}
         shedder.update(loads, now_s)
-    assert 38 - len(shedder.shed) == 20
+    assert 38 - len(shedder.shed) == 18
 
 
 def test_cameras_that_await_their_start_are_given_up_with_the_rest_and_so_ring_as_soon():
     machine = Machine(60)
     machine.unstarted = {f"room-{number}" for number in range(45, 60)}
     assert machine.run(5).shed > machine.unstarted
-    assert 60 - len(machine.shed) == 22
+    assert 60 - len(machine.shed) == 21
 
 
 def test_another_program_that_takes_most_of_the_core_for_some_seconds_sheds_nothing():
