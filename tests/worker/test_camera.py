@@ -197,6 +197,12 @@ def playing(frames, monkeypatch, on_event=lambda camera: None, pass_on=lambda *_
         camera.join(monotonic() + DEADLINE_S)
 
 
+def test_a_cameras_load_sets_time_aside_for_its_looks(fall_and_recovery, monkeypatch):
+    loads = []
+    with playing(fall_and_recovery, monkeypatch, lambda camera: loads.append(camera.load)):
+        assert loads[0].cost_cores > loads[0].frame_cores > 0
+
+
 CORNER = (((0, 0), (0.1, 0), (0, 0.1)),)
 
 

@@ -135,6 +135,16 @@ def test_an_overload_is_shed_in_one_step_although_only_some_rooms_lag():
     assert 38 - len(shedder.shed) == 18
 
 
+def test_the_last_looks_of_rooms_that_were_given_up_do_not_make_more_rooms_go():
+    shedder = LoadShedder()
+    shedder.paused = {f"gone-{number}" for number in range(10)}
+    for now_s in range(2):
+        loads = {f"kept-{number}": Load(2, 0.015 * now_s, 0.024, 0.012 * now_s, 0.015) for number in range(20)}
+        loads |= dict.fromkeys(shedder.paused, Load(0, 0, 0.024, 0.045 * now_s, 0.015))
+        shedder.update(loads, now_s)
+    assert len(shedder.shed) == 10
+
+
 def test_cameras_that_await_their_start_are_given_up_with_the_rest_and_so_ring_as_soon():
     machine = Machine(60)
     machine.unstarted = {f"room-{number}" for number in range(45, 60)}

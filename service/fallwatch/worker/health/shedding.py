@@ -115,7 +115,7 @@ class LoadShedder:
         if not (behind := {name for name in strained if loads[name].lag_s > BEHIND_LAG_S}):
             self._kept_up_at_s = now_s
         if self._on_probation and behind and strained - self._on_probation:
-            self._capacity_cores = self._supply(loads, since=-2).cores
+            self._capacity_cores = self._recent_cores(loads)
             self._pause(self.shed, now_s)
         elif failed := self._on_probation & behind:  # these alone, since one of them may never be able to pass
             self._pause(failed, now_s)
@@ -133,6 +133,9 @@ class LoadShedder:
         looks_s = sum(max(new.look_cpu_s - old.look_cpu_s, 0) for old, new in pairs)
         return _Supply(frames_s / (now_s - began_s), looks_s / (now_s - began_s))
 
+    def _recent_cores(self, names: Iterable[str]) -> float:
+        return max(self._supply(names).cores, self._supply(names, since=-2).cores)
+
     def _excess(self, strained: Set[str], behind: Set[str], loads: Loads) -> set[str]:
         if len(self._window) < 2 or self._are_catching_up(strained, loads):
             return set()
@@ -140,16 +143,16 @@ class LoadShedder:
         # Many that lag are short of the time that all share. A few are slow by themselves, and take no other with them.
         short = working if len(strained) > max(1, WIDESPREAD_SHARE * len(working)) else strained
         frame_cores, cost_cores = _frame_cores(short, loads), _cost_cores(short, loads)
-        whole, latest = self._supply(short), self._supply(short, since=-2)
+        sharing = short | self.paused  # what those still used, before they stopped, is now free
+        supply_cores, latest_cores = self._recent_cores(sharing), self._supply(sharing, since=-2).cores
         # What something else takes from them now, they may soon have again.
-        most_cores = latest.cores + max(self._capacity_cores - self._supply(loads, since=-2).cores, 0)
+        most_cores = latest_cores + max(self._capacity_cores - self._supply(loads, since=-2).cores, 0)
         lasting = set(filter(self._has_stayed_behind, behind))
-        is_swamped = len(behind) > 1 and latest.cores >= WORKING_CORES and cost_cores >= SWAMPED_BY * most_cores
+        is_swamped = len(behind) > 1 and latest_cores >= WORKING_CORES and cost_cores >= SWAMPED_BY * most_cores
         if not (is_swamped or (lasting and frame_cores > most_cores) or any(map(self._is_at_risk, lasting))):
             return set()
-        supply_cores = max(whole.cores, latest.cores)
         # Rooms that fit in the long run are at risk only from a burst of looks, so room is made for that one.
-        demand_cores = cost_cores if cost_cores > supply_cores else frame_cores + whole.looks
+        demand_cores = cost_cores if cost_cores > supply_cores else frame_cores + self._supply(short).looks
         in_turn = sorted(working, key=lambda name: _rank(loads[name], name not in strained))
         return _covering(demand_cores - TARGET_SHARE * supply_cores, in_turn, loads)
 
@@ -176,7 +179,7 @@ class LoadShedder:
             self._probation_s = min(2 * self._probation_s, LONGEST_PROBATION_S)
         elif not self.shed:
             self._probation_s = FIRST_PROBATION_S
-        self._capacity_cores = max(self._supply(loads).cores, self._supply(loads, since=-2).cores)
+        self._capacity_cores = self._recent_cores(loads)
         self._wait_s, self._has_tried_all, self._taken_back_at_s = FIRST_WAIT_S, False, -math.inf
 
     def _pause(self, names: Set[str], now_s: float) -> None:
