@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 from itertools import pairwise
 
@@ -15,7 +16,7 @@ class Machine:
         self.costs, self.cores, self.urgent = {f"room-{number}": cost for number in range(count)}, cores, set()
         self.set_aside = 0  # for each room's looks
         self.looking = 0  # the cores that looks take now, before any frame
-        self.unstarted = set()
+        self.unstarted, self.starts_a_second = set(), math.inf
         self.shedder, self.now_s = LoadShedder(), 0
         self.lags_s, self._cpu_s, self._look_cpu_s = {}, Counter(), Counter()
         self.history = [set()]  # what was shed, by second
@@ -29,6 +30,7 @@ class Machine:
             self.worst_lag_s = max(self.worst_lag_s, 0, *(loads[name].lag_s for name in loads.keys() - self.shed))
             self.shedder.update(loads, self.now_s)
             self.history.append(self.shed)
+            self._start()
         return self
 
     @property
@@ -39,11 +41,18 @@ class Machine:
     def changes(self):
         return sum(before != after for before, after in pairwise(self.history))
 
+    def starting(self):
+        """As a worker does: 16 at once, and then a few at a time."""
+        self.unstarted, self.starts_a_second = set(list(self.costs)[16:]), 2
+        return self
+
+    def _start(self):
+        waiting = sorted(self.unstarted - self.shedder.paused)
+        self.unstarted = self.shedder.paused | set(waiting[min(self.starts_a_second, len(waiting)) :])
+
     def _load(self, name):
-        if name in self.unstarted:
-            return Load(0, 0, 0, is_paused=True)
         frames, looks = (self._cpu_s[name], self.costs[name]), (self._look_cpu_s[name], self.set_aside)
-        return Load(self.lags_s.get(name, 0), *frames, *looks, is_urgent=name in self.urgent)
+        return Load(self.lags_s.get(name, 0), *frames, *looks, name in self.urgent, name in self.unstarted)
 
     def _work(self):
         self.now_s += 1
@@ -118,10 +127,14 @@ def test_the_rooms_that_are_kept_have_time_for_their_looks():
         assert machine.run(7).changes == 0
 
 
-def test_time_that_is_set_aside_but_not_needed_sheds_nothing():
-    machine = Machine(38, cost=0.024)
+def test_time_that_is_set_aside_but_not_needed_sheds_nothing_when_a_large_machine_falters():
+    machine = Machine(40, cost=0.024, cores=4)
     machine.set_aside = 0.015
-    assert machine.run(600).changes == 0
+    machine.run(60).cores = 0.55
+    assert not machine.run(3).shed
+    assert machine.worst_lag_s > 1
+    machine.cores = 4
+    assert machine.run(60).changes == 0
 
 
 def test_an_overload_is_shed_in_one_step_although_only_some_rooms_lag():
@@ -145,11 +158,18 @@ def test_the_last_looks_of_rooms_that_were_given_up_do_not_make_more_rooms_go():
     assert len(shedder.shed) == 10
 
 
-def test_cameras_that_await_their_start_are_given_up_with_the_rest_and_so_ring_as_soon():
-    machine = Machine(60)
-    machine.unstarted = {f"room-{number}" for number in range(45, 60)}
-    assert machine.run(5).shed > machine.unstarted
-    assert 60 - len(machine.shed) == 21
+@pytest.mark.parametrize(("count", "cores"), [(60, 1), (120, 2)])
+def test_cameras_that_await_their_start_are_given_up_with_the_rest_and_none_returns_untried(count, cores):
+    machine = Machine(count, cores=cores).starting().run(40)
+    assert machine.changes == 1
+    assert machine.shed >= machine.unstarted
+    assert machine.run(600).changes == 0
+
+
+def test_one_slow_camera_does_not_keep_the_others_from_starting():
+    machine = Machine(96, cost=0.006, cores=2).starting()
+    machine.costs["room-0"] = 1.2
+    assert set().union(*machine.run(60).history) == {"room-0"}
 
 
 def test_another_program_that_takes_most_of_the_core_for_some_seconds_sheds_nothing():

@@ -61,7 +61,7 @@ RISKY_LAG_S = 6.0
 LATEST_S = 7.0  # a frame that has waited longer is not analysed, so that the next ones catch up
 WINDOW_S = 3.0  # for which a camera is behind before any is shed
 BURST_S = 10.0  # for which it may be, if the rooms would usually fit; the looks at a few falls take that long
-SWAMPED_BY = 1.3  # cameras that need so many times what they can get are shed at once
+SHORT_BY, SWAMPED_BY = 1.1, 1.3  # times what they can get, now and in the long run: such cameras are shed at once
 WIDESPREAD_SHARE = 0.2  # of the cameras; if more are strained, the whole worker is short of time
 WORKING_CORES = 0.5  # cameras that get less are in a stall, which passes
 TARGET_SHARE = 0.75  # of the processor time that cameras get; the rest is for catching up, and for evidence
@@ -83,6 +83,27 @@ class _Supply(NamedTuple):
     @property
     def cores(self) -> float:
         return self.frames + self.looks
+
+
+class _Budget(NamedTuple):
+    """What some cameras need and get, in cores."""
+
+    frames: float  # that their frames need
+    looks: float  # that their looks take now
+    cost: float  # that they need in the long run, with all the looks that they may take
+    supply: float  # that they have got lately
+    latest: float  # that they got in the last second
+    most: float  # that they can get; what something else takes from them now, they may soon have again
+
+    @property
+    def is_swamped(self) -> bool:
+        is_short_now = self.frames + self.looks >= SHORT_BY * self.most
+        return self.latest >= WORKING_CORES and is_short_now and self.cost >= SWAMPED_BY * self.most
+
+    @property
+    def shortfall(self) -> float:
+        """Rooms that fit in the long run are at risk only from a burst of looks, so room is made for that one."""
+        return (self.cost if self.cost > self.supply else self.frames + self.looks) - TARGET_SHARE * self.supply
 
 
 class LoadShedder:
@@ -121,7 +142,9 @@ class LoadShedder:
             self._pause(failed, now_s)
         elif excess := self._excess(strained, behind, loads):
             self._note_overload(loads, now_s)
-            self._pause(excess | {name for name, load in loads.items() if load.is_paused}, now_s)
+            self._pause(excess, now_s)
+        elif any(loads[name].is_paused for name in self._on_probation):  # none passes before all have run
+            self._review_at_s = max(self._review_at_s, now_s + WINDOW_S)
         elif self.shed and not strained and now_s >= self._review_at_s:
             self._take_back(loads, now_s)
 
@@ -141,20 +164,29 @@ class LoadShedder:
             return set()
         working = strained | {name for name in loads.keys() - self.paused if self._supply([name]).frames}
         # Many that lag are short of the time that all share. A few are slow by themselves, and take no other with them.
-        short = working if len(strained) > max(1, WIDESPREAD_SHARE * len(working)) else strained
-        frame_cores, cost_cores = _frame_cores(short, loads), _cost_cores(short, loads)
-        sharing = short | self.paused  # what those still used, before they stopped, is now free
-        supply_cores, latest_cores = self._recent_cores(sharing), self._supply(sharing, since=-2).cores
-        # What something else takes from them now, they may soon have again.
-        most_cores = latest_cores + max(self._capacity_cores - self._supply(loads, since=-2).cores, 0)
+        is_widespread = len(strained) > max(1, WIDESPREAD_SHARE * len(working))
+        budget = self._budget(working if is_widespread else strained, loads)
         lasting = set(filter(self._has_stayed_behind, behind))
-        is_swamped = len(behind) > 1 and latest_cores >= WORKING_CORES and cost_cores >= SWAMPED_BY * most_cores
-        if not (is_swamped or (lasting and frame_cores > most_cores) or any(map(self._is_at_risk, lasting))):
+        is_overloaded = (len(behind) > 1 and budget.is_swamped) or (lasting and budget.frames > budget.most)
+        if not (is_overloaded or any(map(self._is_at_risk, lasting))):
             return set()
-        # Rooms that fit in the long run are at risk only from a burst of looks, so room is made for that one.
-        demand_cores = cost_cores if cost_cores > supply_cores else frame_cores + self._supply(short).looks
         in_turn = sorted(working, key=lambda name: _rank(loads[name], name not in strained))
-        return _covering(demand_cores - TARGET_SHARE * supply_cores, in_turn, loads)
+        excess = _covering(budget.shortfall, in_turn, loads)
+        if is_overloaded and is_widespread:  # there is no time for those that await their start either
+            excess |= {name for name, load in loads.items() if load.is_paused}
+        return excess
+
+    def _budget(self, names: Set[str], loads: Loads) -> _Budget:
+        sharing = names | self.paused  # what those still used, before they stopped, is now free
+        latest_cores = self._supply(sharing, since=-2).cores
+        return _Budget(
+            frames=_frame_cores(names, loads),
+            looks=max(self._supply(names).looks, self._supply(names, since=-2).looks),
+            cost=_cost_cores(names, loads),
+            supply=self._recent_cores(sharing),
+            latest=latest_cores,
+            most=latest_cores + max(self._capacity_cores - self._supply(loads, since=-2).cores, 0),
+        )
 
     def _are_catching_up(self, names: Set[str], loads: Loads) -> bool:
         """As after a stall."""
