@@ -57,7 +57,6 @@ class LoadMeter:
 
 STRAINED_LAG_S = 0.5
 BEHIND_LAG_S = 1.0
-RISKY_LAG_S = 6.0
 LATEST_S = 7.0  # a frame that has waited longer is not analysed, so that the next ones catch up
 WINDOW_S = 3.0  # for which a camera is behind before any is shed
 BURST_S = 10.0  # for which it may be, if the rooms would usually fit; the looks at a few falls take that long
@@ -204,7 +203,7 @@ class LoadShedder:
         """Another few seconds like these would lose frames, or this is no mere burst."""
         (began_s, before), (now_s, loads) = self._window[0], self._window[-1]
         growth_s = (loads[name].lag_s - before.get(name, loads[name]).lag_s) * WINDOW_S / (now_s - began_s)
-        return loads[name].lag_s + growth_s >= RISKY_LAG_S or now_s - self._kept_up_at_s > BURST_S
+        return loads[name].lag_s + growth_s >= LATEST_S or now_s - self._kept_up_at_s > BURST_S
 
     def _note_overload(self, loads: Loads, now_s: float) -> None:
         if now_s - self._taken_back_at_s < RELAPSE_WITHIN_S:
