@@ -344,6 +344,8 @@ def test_a_worker_gives_up_a_camera_that_it_cannot_keep_up_with_and_takes_it_bac
         return heartbeats[-1].cameras.values()
 
     try:
+        wait_for(lambda: worker.beat() or worker._cameras)
+        wait_for(lambda: any(camera.is_paused for camera in worker._cameras.values()))  # while a heartbeat hangs
         (shed,) = wait_for(lambda: [report for report in reports() if report.is_shed])
         assert shed.health.is_unwatched
         is_slow = False

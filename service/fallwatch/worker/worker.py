@@ -14,16 +14,15 @@ from fallwatch.protocol.events import utc_now
 from fallwatch.protocol.heartbeat import HEARTBEAT_S, Assignment, Heartbeat
 from fallwatch.util.errors import FallwatchError
 from fallwatch.worker.activities import Activities
+from fallwatch.worker.admission import Admission
 from fallwatch.worker.camera import Camera
 from fallwatch.worker.client import ApiClient, ApiError
 from fallwatch.worker.commands import start_command
 from fallwatch.worker.evidence.uploader import EvidenceUploader
-from fallwatch.worker.health.shedding import STRAINED_LAG_S, LoadShedder
 from fallwatch.worker.loader import Loader
 from fallwatch.worker.shadow import GIVES_WAY_AT_LAG_S, Shadow
 from fallwatch.worker.spool import Spool
 
-STARTED_AT_ONCE, STARTED_A_BEAT = 16, 2  # cameras
 _CAMERAS_STOP_S = 6.0  # a silent camera lets go after the decoder's time-out
 _LAST_EVENTS_S = 2.0
 _HAND_OVER_S = 20.0
@@ -44,11 +43,11 @@ class Worker:
         self._loader = Loader(name, client.model_file, spool.add)
         self._uploader = EvidenceUploader(name, client.upload, spool)
         self._activities = Activities(name, client.model_file, client.report, spool)
-        self._shedder, self._may_start = LoadShedder(), STARTED_AT_ONCE
         self._started_at_s = time.time()
         self._assignment: Assignment | None = None
         self._model_id: str | None = None
         self._cameras: dict[str, Camera] = {}
+        self._admission = Admission(self._cameras)
         self._stopping: list[Camera] = []  # no longer assigned, but they may have a last fall to report
         self._stuck: set[str] = set()
         self._is_cut_off = self._is_leaving = False
@@ -67,13 +66,12 @@ class Worker:
 
     def beat(self) -> None:
         self._beat_at_s = time.monotonic()
-        self._shed_load()
         for camera in self._cameras.values():  # also one that sends no pictures
             camera.recorder.descents.expire(utc_now())
         self._ask()
         if self._assignment:
             self._follow(self._assignment)
-        self._start_cameras()
+        self._admission.start_cameras()
         stuck = {camera_id for camera_id, camera in self._cameras.items() if camera.health.is_stuck(time.monotonic())}
         if hung := stuck & self._stuck:  # twice, since every camera seems stuck just after the process was paused
             raise FallwatchError(f"camera {min(hung)} hangs, so worker {self._name} ends, to be started again")
@@ -96,6 +94,7 @@ class Worker:
             time.sleep(HEARTBEAT_S)
 
     def stop(self, hands_back: bool) -> None:
+        self._admission.stop()
         self._activities.stop()
         for camera in self._cameras.values():
             camera.stop()
@@ -107,27 +106,6 @@ class Worker:
             if not camera.health.is_stuck(time.monotonic()):  # every other room would stay unwatched meanwhile
                 camera.join(deadline_s)
         self._spool.close(_LAST_EVENTS_S)
-
-    def _shed_load(self) -> None:
-        before = self._shedder.shed & self._cameras.keys()
-        self._shedder.update({camera_id: camera.load for camera_id, camera in self._cameras.items()}, time.monotonic())
-        for camera_id in self._shedder.paused:
-            self._cameras[camera_id].is_paused = True
-        if given_up := self._shedder.shed - before:
-            log.warning("overloaded, so it gives up cameras: %s", ", ".join(sorted(given_up)))
-        if taken_back := before - self._shedder.shed:
-            log.info("has time again for cameras: %s", ", ".join(sorted(taken_back)))
-
-    def _start_cameras(self) -> None:
-        """A camera's first seconds are all decoded, and its room is searched, so many at once would be an overload."""
-        is_strained = self._worst_lag_s() > STRAINED_LAG_S
-        self._may_start = min(self._may_start + (1 if is_strained else STARTED_A_BEAT), STARTED_AT_ONCE)
-        for camera_id, camera in self._cameras.items():
-            if self._may_start and camera.is_paused and camera_id not in self._shedder.paused:
-                camera.is_paused, self._may_start = False, self._may_start - 1
-
-    def _worst_lag_s(self) -> float:
-        return max((camera.load.lag_s for camera in self._cameras.values()), default=0.0)
 
     def _ask(self) -> None:
         """Once it has been given cameras, a worker watches them whatever becomes of the API."""
@@ -169,17 +147,17 @@ class Worker:
             start_command(command, self._cameras.get(command.camera), self._client.send_result)
 
     def _follow_shadows(self, model_ids: Mapping[str, str]) -> None:
-        is_behind = self._worst_lag_s() > GIVES_WAY_AT_LAG_S
+        is_behind = self._admission.worst_lag_s > GIVES_WAY_AT_LAG_S
         for camera_id, camera in self._cameras.items():
             if (candidate := self._loader.find(model_ids.get(camera_id, ""))) is None:
                 camera.shadow = None
             elif camera.shadow and camera.shadow.model is candidate.model:
-                camera.shadow.must_give_way = is_behind or bool(self._shedder.shed)
+                camera.shadow.must_give_way = is_behind or bool(self._admission.shed)
             else:
                 camera.shadow = Shadow(camera_id, candidate.id, candidate.model, self._spool.add)
 
     def _heartbeat(self) -> Heartbeat:
-        shed = self._shedder.shed
+        shed = self._admission.shed
         return Heartbeat(
             identity=self._identity,
             started_at_s=self._started_at_s,
