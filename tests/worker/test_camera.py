@@ -197,9 +197,11 @@ def playing(frames, monkeypatch, on_event=lambda camera: None, pass_on=lambda *_
         camera.join(monotonic() + DEADLINE_S)
 
 
-def test_a_cameras_load_sets_time_aside_for_its_looks(fall_and_recovery, monkeypatch):
+def test_a_room_is_urgent_before_its_fall_rings_and_has_time_set_aside_for_looks(fall_and_recovery, monkeypatch):
+    monkeypatch.setattr(camera_module, "_FALL_TAKES_S", DEADLINE_S)
     loads = []
     with playing(fall_and_recovery, monkeypatch, lambda camera: loads.append(camera.load)):
+        assert loads[0].is_urgent
         assert loads[0].cost_cores > loads[0].frame_cores > 0
 
 

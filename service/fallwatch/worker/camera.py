@@ -34,6 +34,7 @@ _LONGEST_RECONNECT_S = 2.0
 _FIRST_LOGIN_WAIT_S, _LONGEST_LOGIN_WAIT_S = 120.0, 900.0  # a few refusals in a row lock an account
 _POLL_S = 0.1
 _AWAKE_FOR_S = 10.0  # longer than a clip goes on after its alarm
+_FALL_TAKES_S = 3.0  # from one of its looks to the next, at the most
 _URGENT_FOR_S = 60.0  # after someone fell, or was last seen down
 _KEYS_OF_THE_VIEW = {"source", "rotate", "layout", "depth_scale_mm"}  # what the detector knows holds for no other
 _KEYS_OF_THE_CONNECTION = {"username", "password", *SourceOptions.model_fields}
@@ -98,10 +99,14 @@ class Camera:
     @property
     def load(self) -> Load:
         load = replace(self._meter.load, is_urgent=monotonic() < self._urgent_until_s, is_paused=self.is_paused)
-        if appearance := self._detector.appearance:
-            look_cores = 0.0 if self._detector.is_idle else appearance.queue.most_cores
-            return replace(load, look_cpu_s=appearance.queue.cpu_s, look_cores=look_cores)
-        return load
+        if not (appearance := self._detector.appearance):
+            return load
+        return replace(
+            load,
+            look_cpu_s=appearance.queue.cpu_s,
+            look_cores=0.0 if self._detector.is_idle else appearance.queue.most_cores,
+            is_urgent=load.is_urgent or monotonic() < appearance.queue.fall_asked_s + _FALL_TAKES_S,
+        )
 
     @property
     def is_idle(self) -> bool:

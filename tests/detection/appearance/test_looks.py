@@ -118,10 +118,9 @@ def test_a_look_at_a_fall_takes_the_place_of_a_search_that_is_late(may_encode, p
 
 
 @pytest.mark.parametrize(
-    ("priority", "lag_s", "wait_s"),
-    [(Priority.OVERDUE, 0, 0.2), (Priority.FALL, 0, 0.6), (Priority.FALL, 0.3, 0.3), (Priority.FALL, 2, 0.2)],
+    ("priority", "lag_s", "wait_s"), [(Priority.OVERDUE, 0, 0.2), (Priority.FALL, 0, 1), (Priority.FALL, 4, 1)]
 )
-def test_a_fall_waits_longer_for_its_look_unless_it_is_late_already(monkeypatch, priority, lag_s, wait_s):
+def test_a_fall_waits_longer_for_its_look_even_on_a_camera_that_is_behind(monkeypatch, priority, lag_s, wait_s):
     waits_s = []
     monkeypatch.setattr("fallwatch.detection.appearance.looks.time", SimpleNamespace(monotonic=lambda: 0))
     monkeypatch.setattr("fallwatch.detection.appearance.looks.wait", lambda _, for_s: waits_s.append(for_s))

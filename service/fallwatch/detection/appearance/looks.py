@@ -1,6 +1,7 @@
 """Looks at a camera's picture: how many it may take, and how long it waits for one."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -28,7 +29,7 @@ _DETAIL = 4  # crops are cut from a picture this many times as wide as the one t
 _BODY_SHARE = 0.6  # of the highest patch's probability
 _SMOOTHING_PATCHES = 0.8
 _STALLED_AFTER_S, _HUNG_AFTER_S = 3.0, 15.0
-_PATIENCE_FOR_A_FALL = 3  # times the usual
+_PATIENCE_FOR_A_FALL = 5  # times the usual
 
 log = logging.getLogger(__name__)
 
@@ -90,14 +91,15 @@ class LookQueue:
     """One look at a time. Without `patience_s` each is waited for, so the same frames always give the same looks.
 
     With it, looks run on another thread. A bundle waits that long for them in all, and one that takes longer is handed
-    over at a later bundle. A fall that gets its look late may be missed, so it waits longer, less the time that its
-    frame has waited already. It also takes the place of any other look that is late.
+    over at a later bundle. A fall that gets its look late may be missed, so it waits longer, even on a camera that is
+    behind: that one would else race past the fall. It also takes the place of any other look that is late.
     """
 
     def __init__(self, classifier: AppearanceClassifier, patience_s: float | None) -> None:
         self._encoder, self._classifier = load_encoder(), classifier
         self.crops = 0.0  # looked at so far; a look at the whole room counts as several
         self.cpu_s = 0.0  # that its own thread has used, which takes the looks that cannot wait
+        self.fall_asked_s = -math.inf  # when it last began a look at a fall, by the monotonic clock
         self._patience_s = patience_s
         self._thread = ThreadPoolExecutor(1, "encoder")
         if patience_s is not None:  # now, since every camera's `submit` waits while any executor starts a thread
@@ -131,12 +133,14 @@ class LookQueue:
         is_for_a_fall = priority is Priority.FALL
         if self._allowance < priority or (self._pending and (self._pending.is_for_a_fall or not is_for_a_fall)):
             return False
+        if is_for_a_fall:
+            self.fall_asked_s = time.monotonic()
         take = partial(self._take, self._frame, self._picture, self._ignore, window, patches)
         if (patience_s := self._patience_s) is None:
             then(take())
         elif future := self._start(take, priority):
             if is_for_a_fall:
-                patience_s = max(patience_s, _PATIENCE_FOR_A_FALL * patience_s - self._frame.lag_s)
+                patience_s *= _PATIENCE_FOR_A_FALL
             self._pending = _Pending(future, then, is_for_a_fall, time.monotonic())
             wait([future], self._began_s + patience_s - time.monotonic())
             self._hand_over()

@@ -23,7 +23,7 @@ class Load:
     frame_cores: float  # that they take, as its room is now
     look_cpu_s: float = 0.0  # that its looks at falls have used so far, on their own thread
     look_cores: float = 0.0  # that is set aside for them; they come in bursts, so the recent past says little
-    is_urgent: bool = False  # someone is down, or has just fallen
+    is_urgent: bool = False  # someone is down, has just fallen, or may be falling
     is_paused: bool = False  # it is given up, or awaits its turn to start
 
     @property
