@@ -11,7 +11,7 @@ import sys
 import time
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
-from itertools import count, cycle
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -41,17 +41,18 @@ def laps(falls, copies, all_busy, streams=STREAMS, still_pieces=0):
     daily = as_streamed(falls / DAILY, copies / "lap-walk.mp4", length_s=half_s)
     fall = as_streamed(falls / FALL, copies / "lap-fall.mp4", length_s=half_s, before=held(last_s=half_s))
 
-    def still(seed):
+    def still(place):
+        """Its neighbours have other noise, also at the lap's ends. The same keyframes again are a frozen picture."""
+        seed = 1 + place % 2
         picture = f"trim=end_frame=1,{held(last_s=PIECE_S)},noise=alls=1:allf=t:all_seed={seed}"
         return as_streamed(
             falls / FALL, copies / f"lap-still-{seed}.mp4", length_s=PIECE_S, before=picture, after=CLOCK
         )
 
     for stream in range(streams):
-        stills = cycle([still(1), still(2)])  # the same keyframes again within a minute would be a frozen picture
-        pieces = [next(stills) for _ in range(still_pieces)]
+        pieces = [still(place) for place in range(still_pieces)]
         for place in range(streams):
-            pieces += [fall, daily] if place == stream else [daily, daily] if all_busy else [next(stills)]
+            pieces += [fall, daily] if place == stream else [daily, daily] if all_busy else [still(place)]
         (copies / "pieces.txt").write_text("".join(f"file '{piece.name}'\n" for piece in pieces))
         lap = copies / f"lap-{stream}-of-{streams}.mp4"
         ffmpeg("-f", "concat", "-i", copies / "pieces.txt", "-c", "copy", lap)
