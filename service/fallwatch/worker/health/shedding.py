@@ -78,10 +78,7 @@ class _Supply(NamedTuple):
 
     frames: float
     looks: float
-
-    @property
-    def cores(self) -> float:
-        return self.frames + self.looks
+    cores: float  # for both
 
 
 class _Budget(NamedTuple):
@@ -135,7 +132,7 @@ class LoadShedder:
         if not (behind := {name for name in strained if loads[name].lag_s > BEHIND_LAG_S}):
             self._kept_up_at_s = now_s
         if self._on_probation and behind and strained - self._on_probation:
-            self._capacity_cores = self._recent_cores(loads)
+            self._capacity_cores = self._recent_supply(loads).cores
             self._pause(self.shed, now_s)
         elif failed := self._on_probation & behind:  # these alone, since one of them may never be able to pass
             self._pause(failed, now_s)
@@ -153,10 +150,12 @@ class LoadShedder:
         pairs = [(before[name], loads[name]) for name in names if name in before]
         frames_s = sum(max(new.frame_cpu_s - old.frame_cpu_s, 0) for old, new in pairs)
         looks_s = sum(max(new.look_cpu_s - old.look_cpu_s, 0) for old, new in pairs)
-        return _Supply(frames_s / (now_s - began_s), looks_s / (now_s - began_s))
+        frames, looks = frames_s / (now_s - began_s), looks_s / (now_s - began_s)
+        return _Supply(frames, looks, frames + looks)
 
-    def _recent_cores(self, names: Iterable[str]) -> float:
-        return max(self._supply(names).cores, self._supply(names, since=-2).cores)
+    def _recent_supply(self, names: Iterable[str]) -> _Supply:
+        """Each figure is the whole window's or the last second's, whichever is higher."""
+        return _Supply(*map(max, self._supply(names), self._supply(names, since=-2)))
 
     def _excess(self, strained: Set[str], behind: Set[str], loads: Loads) -> set[str]:
         if len(self._window) < 2 or self._are_catching_up(strained, loads):
@@ -180,16 +179,16 @@ class LoadShedder:
         latest_cores = self._supply(sharing, since=-2).cores
         return _Budget(
             frames=_frame_cores(names, loads),
-            looks=max(self._supply(names).looks, self._supply(names, since=-2).looks),
+            looks=self._recent_supply(names).looks,
             cost=_cost_cores(names, loads),
-            supply=self._recent_cores(sharing),
+            supply=self._recent_supply(sharing).cores,
             latest=latest_cores,
             most=latest_cores + max(self._capacity_cores - self._supply(loads, since=-2).cores, 0),
         )
 
     def _are_catching_up(self, names: Set[str], loads: Loads) -> bool:
         """As after a stall."""
-        return _frame_cores(names, loads) <= max(self._supply(names).frames, self._supply(names, since=-2).frames)
+        return _frame_cores(names, loads) <= self._recent_supply(names).frames
 
     def _has_stayed_behind(self, name: str) -> bool:
         since_s = self._window[-1][0]
@@ -210,7 +209,7 @@ class LoadShedder:
             self._probation_s = min(2 * self._probation_s, LONGEST_PROBATION_S)
         elif not self.shed:
             self._probation_s = FIRST_PROBATION_S
-        self._capacity_cores = self._recent_cores(loads)
+        self._capacity_cores = self._recent_supply(loads).cores
         self._wait_s, self._has_tried_all, self._taken_back_at_s = FIRST_WAIT_S, False, -math.inf
 
     def _pause(self, names: Set[str], now_s: float) -> None:
