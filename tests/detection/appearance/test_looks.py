@@ -16,6 +16,7 @@ from fallwatch.detection.appearance.looks import CROPS_PER_S, LookQueue, Priorit
 from fallwatch.detection.detector import Detector
 from fallwatch.detection.models.model import load_model
 from fallwatch.detection.motion.arrays import Box
+from fallwatch.worker.health.shedding import LATEST_S
 from tests.support.waiting import wait_for
 
 WINDOW, PICTURE = Box(0, 0, 40, 40), np.zeros((120, 160), np.float32)
@@ -65,6 +66,15 @@ def test_a_late_look_is_handed_over_at_a_later_bundle(may_encode):
     may_encode.set()
     wait_for(lambda: queue.begin(FRAME, PICTURE, (), 0) or looks)
     assert [look.window for look in looks] == [WINDOW]
+
+
+def test_a_room_may_be_falling_for_as_long_as_it_asks_for_a_look_that_is_late(may_encode):
+    queue = LookQueue(load_model(None).appearance, patience_s=0)
+    queue.begin(FRAME, PICTURE, (), 0)
+    assert queue.look(WINDOW, print, Priority.FALL)
+    queue.fall_asked_s = -math.inf
+    assert not queue.look(WINDOW, print, Priority.FALL)
+    assert queue.fall_asked_s > -math.inf
 
 
 def test_live_cameras_take_turns_at_searching_but_never_wait_to_look_at_a_fall(may_encode):
@@ -118,9 +128,10 @@ def test_a_look_at_a_fall_takes_the_place_of_a_search_that_is_late(may_encode, p
 
 
 @pytest.mark.parametrize(
-    ("priority", "lag_s", "wait_s"), [(Priority.OVERDUE, 0, 0.2), (Priority.FALL, 0, 1), (Priority.FALL, 4, 1)]
+    ("priority", "lag_s", "wait_s"),
+    [(Priority.OVERDUE, 0, 0.2), (Priority.FALL, 0, 1), (Priority.FALL, 4, 1), (Priority.FALL, LATEST_S - 1, 0.2)],
 )
-def test_a_fall_waits_longer_for_its_look_even_on_a_camera_that_is_behind(monkeypatch, priority, lag_s, wait_s):
+def test_a_fall_waits_longer_for_its_look_unless_frames_would_be_lost(monkeypatch, priority, lag_s, wait_s):
     waits_s = []
     monkeypatch.setattr("fallwatch.detection.appearance.looks.time", SimpleNamespace(monotonic=lambda: 0))
     monkeypatch.setattr("fallwatch.detection.appearance.looks.wait", lambda _, for_s: waits_s.append(for_s))

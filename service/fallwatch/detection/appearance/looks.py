@@ -30,6 +30,7 @@ _BODY_SHARE = 0.6  # of the highest patch's probability
 _SMOOTHING_PATCHES = 0.8
 _STALLED_AFTER_S, _HUNG_AFTER_S = 3.0, 15.0
 _PATIENCE_FOR_A_FALL = 5  # times the usual
+_PATIENT_UNTIL_LAG_S = 5.5  # a camera that waited on would lose frames
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ class LookQueue:
         self._encoder, self._classifier = load_encoder(), classifier
         self.crops = 0.0  # looked at so far; a look at the whole room counts as several
         self.cpu_s = 0.0  # that its own thread has used, which takes the looks that cannot wait
-        self.fall_asked_s = -math.inf  # when it last began a look at a fall, by the monotonic clock
+        self.fall_asked_s = -math.inf  # when a look at a fall was last asked for, by the monotonic clock
         self._patience_s = patience_s
         self._thread = ThreadPoolExecutor(1, "encoder")
         if patience_s is not None:  # now, since every camera's `submit` waits while any executor starts a thread
@@ -131,15 +132,15 @@ class LookQueue:
         """False if it cannot be afforded now."""
         self._hand_over()
         is_for_a_fall = priority is Priority.FALL
-        if self._allowance < priority or (self._pending and (self._pending.is_for_a_fall or not is_for_a_fall)):
-            return False
         if is_for_a_fall:
             self.fall_asked_s = time.monotonic()
+        if self._allowance < priority or (self._pending and (self._pending.is_for_a_fall or not is_for_a_fall)):
+            return False
         take = partial(self._take, self._frame, self._picture, self._ignore, window, patches)
         if (patience_s := self._patience_s) is None:
             then(take())
         elif future := self._start(take, priority):
-            if is_for_a_fall:
+            if is_for_a_fall and self._frame.lag_s < _PATIENT_UNTIL_LAG_S:
                 patience_s *= _PATIENCE_FOR_A_FALL
             self._pending = _Pending(future, then, is_for_a_fall, time.monotonic())
             wait([future], self._began_s + patience_s - time.monotonic())
