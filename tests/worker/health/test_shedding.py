@@ -14,6 +14,7 @@ class Machine:
 
     def __init__(self, count, cost=0.035, cores=1.0):
         self.costs, self.cores, self.urgent = {f"room-{number}": cost for number in range(count)}, cores, set()
+        self.thread_cores = 1
         self.set_aside = 0  # for each room's looks
         self.looking = 0  # the cores that looks take now, before any frame
         self.unstarted, self.starts_a_second = set(), math.inf
@@ -61,7 +62,7 @@ class Machine:
         wanted = sorted((self.costs[name] * (1 + self.lags_s.get(name, 0)), name) for name in running)
         left, self.lags_s = self.cores - self.looking, {}
         for done, (wanted_s, name) in enumerate(wanted):
-            got_s = min(wanted_s, left / (len(wanted) - done), 1)
+            got_s = min(wanted_s, left / (len(wanted) - done), self.thread_cores)
             left -= got_s
             self._cpu_s[name] += got_s
             self.lags_s[name] = min((wanted_s - got_s) / self.costs[name], LATEST_S + 2)
@@ -213,6 +214,23 @@ def test_the_last_camera_is_never_given_up():
     assert machine.run(60).shed == {"room-0", "room-2"}
 
 
+@pytest.mark.parametrize("count", [2, 3])
+def test_when_the_room_that_was_kept_is_switched_off_another_takes_its_place(count):
+    machine = Machine(count, cost=1.1).run(60)
+    machine.costs = dict.fromkeys(machine.shed, 1.1)
+    assert len(machine.run(1).shed) == count - 2
+    assert machine.run(600).changes == 0
+
+
+def test_a_room_that_waits_for_slow_looks_takes_no_other_with_it():
+    shedder = LoadShedder()
+    for now_s in range(30):
+        loads = {f"in-time-{number}": Load(0, 0.035 * now_s, 0.035) for number in range(19)}
+        loads["falling"] = Load(min(0.45 * now_s, 6), 0.02 * now_s, 0.035, 0.98 * now_s, 0.3, is_urgent=True)
+        shedder.update(loads, now_s)
+        assert not shedder.shed
+
+
 def stalled(machine, seconds):
     cores, machine.cores = machine.cores, 0.001
     machine.run(seconds).cores = cores
@@ -264,6 +282,13 @@ def test_as_many_come_back_as_there_is_room_for_although_one_never_can():
     machine.costs["room-0"] = 1.5
     machine.run(300).cores = 4
     assert machine.run(300).shed == {"room-0"}
+
+
+def test_a_camera_that_fails_every_try_with_less_than_a_core_keeps_no_other_from_coming_back():
+    machine = Machine(60, cores=4)
+    machine.costs["room-0"], machine.thread_cores = 0.7, 0.65
+    assert len(stalled(machine.run(300), 8).shed) > 1
+    assert machine.run(900).shed == {"room-0"}
 
 
 def test_load_that_comes_and_goes_makes_the_worker_ever_slower_to_take_rooms_back():

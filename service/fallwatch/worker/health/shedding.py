@@ -68,6 +68,7 @@ RETURN_SHARE = 0.55  # of their most, up to which cameras count again; far enoug
 PROBED_SHARE = 0.5  # of the cameras that run: so many more are tried, to find out whether there is more time
 FIRST_PROBATION_S, LONGEST_PROBATION_S = 15.0, 240.0
 FIRST_WAIT_S, LONGEST_WAIT_S = 3.0, 60.0  # before a probation
+PROVEN_AFTER_S = 600.0  # on probation
 RELAPSE_WITHIN_S = 600.0  # of taking cameras back; it doubles the probation
 
 Loads = Mapping[str, Load]
@@ -106,6 +107,7 @@ class LoadShedder:
     def __init__(self) -> None:
         self.paused: set[str] = set()
         self._on_probation: set[str] = set()
+        self._tried_since_s: dict[str, float] = {}  # for those on probation, the first review that found them so
         self._window: deque[tuple[float, Loads]] = deque()
         self._capacity_cores = 0.0  # the most that cameras have got since they were last short of it
         self._probation_s, self._wait_s = FIRST_PROBATION_S, FIRST_WAIT_S
@@ -121,6 +123,10 @@ class LoadShedder:
         """Call it about once a second, with every camera."""
         self.paused &= loads.keys()
         self._on_probation &= loads.keys()
+        if loads and self.shed == loads.keys():  # the rooms that it kept have been moved or switched off
+            last = max(loads, key=lambda name: _rank(loads[name]))
+            self.paused.discard(last)
+            self._on_probation.discard(last)
         self._window.append((now_s, loads))
         span_s = min(max(now_s - self._kept_up_at_s, WINDOW_S), BURST_S)  # it takes in the whole of a burst
         while len(self._window) > 1 and now_s - self._window[1][0] >= span_s:
@@ -164,6 +170,8 @@ class LoadShedder:
         # Many that lag are short of the time that all share. A few are slow by themselves, and take no other with them.
         is_widespread = len(strained) > max(1, WIDESPREAD_SHARE * len(working))
         budget = self._budget(working if is_widespread else strained, loads)
+        if not is_widespread and budget.looks >= TARGET_SHARE * len(strained):  # each look has a core, and is just slow
+            return set()
         lasting = set(filter(self._has_stayed_behind, behind))
         is_overloaded = (len(behind) > 1 and budget.is_swamped) or (lasting and budget.frames > budget.most)
         if not (is_overloaded or any(map(self._is_at_risk, lasting))):
@@ -220,13 +228,18 @@ class LoadShedder:
         self._wait_s = min(2 * self._wait_s, LONGEST_WAIT_S)
 
     def _take_back(self, loads: Loads, now_s: float) -> None:
-        """Those that have passed count again if they leave time to spare, or if the worker has kept up with all."""
+        """Those that have passed count again if they leave time to spare, or if the worker has kept up with all.
+
+        So do those that have outlasted many tries of others, since one camera may fail every try by itself.
+        """
+        self._tried_since_s = {name: self._tried_since_s.get(name, now_s) for name in self._on_probation}
+        proven = {name for name, since_s in self._tried_since_s.items() if now_s - since_s >= PROVEN_AFTER_S}
         in_turn = sorted(self.shed, key=lambda name: _rank(loads[name]), reverse=True)
         spare_cores = RETURN_SHARE * self._capacity_cores - _cost_cores(loads.keys() - self.shed, loads)
         totals_cores = accumulate(loads[name].cost_cores for name in in_turn)
         fitting = {name for name, total in zip(in_turn, totals_cores, strict=True) if total <= spare_cores}
         runs_all = not any(_fits_a_core(loads[name]) for name in self.paused)
-        if passed := self._on_probation & (self.shed if runs_all else fitting):
+        if passed := self._on_probation & (self.shed if runs_all else fitting | proven):
             self._on_probation -= passed
             self._taken_back_at_s = now_s
 
