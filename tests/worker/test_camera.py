@@ -302,7 +302,11 @@ def test_a_recording_that_cannot_be_read_in_real_time_is_late(tmp_path, monkeypa
         assert list(islice(frames, 6))[-1].late_s > 0.5
 
 
-def test_a_worker_starts_many_cameras_a_few_at_a_time_and_calls_none_offline_for_waiting(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("a_second", "running"), [(0, 16), (2, 20)])
+def test_many_cameras_start_a_few_at_a_time_without_heartbeats_and_none_is_offline_for_waiting(
+    tmp_path, monkeypatch, a_second, running
+):
+    monkeypatch.setattr("fallwatch.worker.admission.STARTED_A_SECOND", a_second)
     monkeypatch.setattr(Camera, "_read", lambda camera, _: started.add(camera) or camera._stopping.wait())
     monkeypatch.setattr(camera_health, "BLIND_AFTER_S", 3)
     model, started = constant_model(0), set()
@@ -320,9 +324,7 @@ def test_a_worker_starts_many_cameras_a_few_at_a_time_and_calls_none_offline_for
 
     try:
         wait_for(lambda: worker.beat() or worker._cameras)
-        for running in (16, 18, 20):
-            wait_for(lambda running=running: (len(started), len(waiting())) == (running, 20 - running))
-            worker.beat()
+        wait_for(lambda: (len(started), len(waiting())) == (running, 20 - running))
     finally:
         worker.stop(hands_back=False)
 

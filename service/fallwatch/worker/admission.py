@@ -7,14 +7,14 @@ import time
 from fallwatch.worker.camera import Camera
 from fallwatch.worker.health.shedding import STRAINED_LAG_S, LoadShedder
 
-STARTED_AT_ONCE, STARTED_A_BEAT = 16, 2  # cameras
+STARTED_AT_ONCE, STARTED_A_SECOND = 16, 2  # cameras
 _SAMPLED_EVERY_S = 1.0
 
 log = logging.getLogger(__name__)
 
 
 class Admission:
-    """Load is shed on a thread of its own, since in an overload one heartbeat can take seconds."""
+    """It has a thread of its own, since in an overload one heartbeat can take seconds."""
 
     def __init__(self, cameras: dict[str, Camera]) -> None:
         """The worker goes on changing `cameras`, and adds each one paused."""
@@ -30,15 +30,11 @@ class Admission:
         return max((camera.load.lag_s for camera in self._cameras.values()), default=0.0)
 
     def start_cameras(self) -> None:
-        """A camera's first seconds are all decoded, and its room is searched, so many at once would be an overload."""
+        """As many as may start now. The others follow by themselves."""
         if not self._thread.is_alive():
             raise RuntimeError("load shedding has failed")
-        is_strained = self.worst_lag_s > STRAINED_LAG_S
-        self._may_start = min(self._may_start + (1 if is_strained else STARTED_A_BEAT), STARTED_AT_ONCE)
         with self._lock:
-            for camera_id, camera in self._cameras.items():
-                if self._may_start and camera.is_paused and camera_id not in self._shedder.paused:
-                    camera.is_paused, self._may_start = False, self._may_start - 1
+            self._start(self._cameras)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -46,13 +42,24 @@ class Admission:
 
     def _run(self) -> None:
         while not self._stopping.wait(_SAMPLED_EVERY_S):
-            self._shed_load(self._cameras.copy())
+            with self._lock:
+                cameras = self._cameras.copy()
+                loads = {camera_id: camera.load for camera_id, camera in cameras.items()}
+                self._shedder.update(loads, time.monotonic())
+                for camera_id in self._shedder.paused:
+                    cameras[camera_id].is_paused = True
+                is_strained = any(load.lag_s > STRAINED_LAG_S for load in loads.values())
+                self._may_start = min(self._may_start + (1 if is_strained else STARTED_A_SECOND), STARTED_AT_ONCE)
+                self._start(cameras)
+            self._publish(cameras)
 
-    def _shed_load(self, cameras: dict[str, Camera]) -> None:
-        with self._lock:
-            self._shedder.update({camera_id: camera.load for camera_id, camera in cameras.items()}, time.monotonic())
-            for camera_id in self._shedder.paused:
-                cameras[camera_id].is_paused = True
+    def _start(self, cameras: dict[str, Camera]) -> None:
+        """A camera's first seconds are all decoded, and its room is searched, so many at once would be an overload."""
+        for camera_id, camera in cameras.items():
+            if self._may_start and camera.is_paused and camera_id not in self._shedder.paused:
+                camera.is_paused, self._may_start = False, self._may_start - 1
+
+    def _publish(self, cameras: dict[str, Camera]) -> None:
         before, self.shed = self.shed & cameras.keys(), self._shedder.shed
         if given_up := self.shed - before:
             log.warning("overloaded, so it gives up cameras: %s", ", ".join(sorted(given_up)))
