@@ -31,6 +31,7 @@ def ward(site):
     """Its one room has its name as its id."""
     name = f"w{uuid4().hex[:8]}"
     yield site.worker.add_room("Room 12", name, name)
+    site.report("person.recovered", camera=name)  # or someone who was left down rings again, in a later test
     for phone in site.items("/phones"):
         site.api.delete(f"/phones/{phone['id']}")
     site.post("/alarms/resolve", ids=["none", *(each["id"] for each in site.get("/board")["alarms"])], outcome="fall")
