@@ -42,16 +42,18 @@ class Admission:
 
     def _run(self) -> None:
         while not self._stopping.wait(_SAMPLED_EVERY_S):
-            with self._lock:
-                cameras = self._cameras.copy()
-                loads = {camera_id: camera.load for camera_id, camera in cameras.items()}
-                self._shedder.update(loads, time.monotonic())
-                for camera_id in self._shedder.paused:
-                    cameras[camera_id].is_paused = True
-                is_strained = any(load.lag_s > STRAINED_LAG_S for load in loads.values())
-                self._may_start = min(self._may_start + (1 if is_strained else STARTED_A_SECOND), STARTED_AT_ONCE)
-                self._start(cameras)
-            self._publish(cameras)
+            self._review(self._cameras.copy())
+
+    def _review(self, cameras: dict[str, Camera]) -> None:
+        with self._lock:
+            loads = {camera_id: camera.load for camera_id, camera in cameras.items()}
+            self._shedder.update(loads, time.monotonic())
+            for camera_id in self._shedder.paused:
+                cameras[camera_id].is_paused = True
+            is_strained = any(load.lag_s > STRAINED_LAG_S for load in loads.values())
+            self._may_start = min(self._may_start + (1 if is_strained else STARTED_A_SECOND), STARTED_AT_ONCE)
+            self._start(cameras)
+        self._publish(cameras)
 
     def _start(self, cameras: dict[str, Camera]) -> None:
         """A camera's first seconds are all decoded, and its room is searched, so many at once would be an overload."""
